@@ -1,0 +1,2 @@
+\echo Use "CREATE EXTENSION spind" to load this file. \quit
+
