@@ -1,0 +1,110 @@
+# make && make install && make installcheck work as for any extension.
+# CONTRIBUTING.md describes the other targets.
+
+PG_CONFIG ?= pg_config
+export PG_CONFIG WERROR
+
+EXTENSION = spind
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" spind.control)
+
+sources = $(sort $(foreach dir,$(1),$(wildcard $(dir)/*.cpp $(dir)/*/*.cpp)))
+names = $(sort $(basename $(notdir $(wildcard $(1)))))
+
+# The core never sees the server's headers, so one build of it serves every server version.
+CORE_SOURCES := $(call sources,src/engine src/rank)
+SERVER_SOURCES := $(call sources,src/pg)
+UNIT_SOURCES := $(call sources,test/unit)
+
+COMMON_FLAGS = -std=c++20 -Isrc -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)
+RELEASE_FLAGS = $(COMMON_FLAGS) -g -O2 -fPIC -fstack-protector-strong -fno-omit-frame-pointer \
+	$(COPT) $(PG_CXXFLAGS)
+CORE_FLAGS = $(RELEASE_FLAGS) -fvisibility=hidden
+# Before PostgreSQL 16 PGDLLEXPORT is empty, and hidden visibility would hide the entry points.
+SERVER_FLAGS = $(RELEASE_FLAGS) -fvisibility-inlines-hidden -fno-semantic-interposition \
+	-fno-strict-aliasing -fwrapv -Wno-register $(SERVER_CPPFLAGS)
+SERVER_CPPFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I. -I./,$(CPPFLAGS))) \
+	-idirafter scripts/compat
+UNIT_FLAGS = $(COMMON_FLAGS) -Itest/unit -g1 -O1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
+	-fsanitize=address,undefined -fno-sanitize-recover=all
+
+CORE_OBJS = $(CORE_SOURCES:%.cpp=build/core/%.o)
+SERVER_OBJS = $(SERVER_SOURCES:%.cpp=build/pg$(MAJORVERSION)/%.o)
+UNIT_OBJS = $(patsubst %.cpp,build/unit/%.o,$(UNIT_SOURCES) $(CORE_SOURCES))
+
+MODULE_big = spind
+OBJS = $(SERVER_OBJS) $(CORE_OBJS)
+SHLIB_LINK = -lstdc++
+DATA = $(wildcard sql/upgrade/spind--*--*.sql)
+DATA_built = build/spind--$(EXTVERSION).sql
+EXTRA_CLEAN = build
+override with_llvm = no
+
+TEST_DATABASE_OPTS = --load-extension=spind --encoding=UTF8 --no-locale
+REGRESS = $(call names,sql/*.sql)
+REGRESS_OPTS = $(TEST_DATABASE_OPTS)
+ISOLATION = $(call names,test/specs/*.spec)
+ISOLATION_OPTS = $(TEST_DATABASE_OPTS) --inputdir=test
+TAP_TESTS = $(call names,test/t/*.pl)
+
+# These targets install what they lack, or need no server, so they must work without PGXS.
+STANDALONE_GOALS = test demo bench dist deb unit
+PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
+ifneq ($(PGXS),)
+include $(PGXS)
+else ifneq ($(filter-out $(STANDALONE_GOALS),$(or $(MAKECMDGOALS),all)),)
+$(error "$(PG_CONFIG) --pgxs" finds no PGXS. Install the server's development files \
+	(postgresql-server-dev-NN on Debian) or set PG_CONFIG)
+endif
+
+# A binary distribution of the server may name a compiler that only its build machine had.
+ifeq ($(shell command -v $(firstword $(CXX))),)
+CXX = c++
+endif
+COMPILER = $(CXX) $(COPT)
+prove_installcheck = scripts/prove.sh $(TAP_TESTS)
+
+# $(call record,TEXT) touches the target only when TEXT differs from the last time.
+record = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+
+# $(call compile_into,DIRECTORY,NAME_OF_FLAGS)
+define compile_into
+$(1)/%.o: %.cpp $(1)/flags
+	@mkdir -p $$(@D)
+	$$(CXX) $$($(2)) -MMD -MP -c -o $$@ $$<
+$(1)/flags: FORCE
+	$$(call record,$$(CXX) $$($(2)))
+endef
+$(eval $(call compile_into,build/core,CORE_FLAGS))
+$(eval $(call compile_into,build/pg$(MAJORVERSION),SERVER_FLAGS))
+$(eval $(call compile_into,build/unit,UNIT_FLAGS))
+-include $(wildcard $(patsubst %.o,%.d,$(OBJS) $(UNIT_OBJS)))
+
+$(shlib): build/objects
+build/objects: FORCE
+	$(call record,$(OBJS))
+
+$(DATA_built): $(sort $(wildcard sql/extension/*.sql)) sql/extension
+	@mkdir -p $(@D)
+	awk 1 $(filter %.sql,$^) >$@
+
+build/unit/objects: FORCE
+	$(call record,$(UNIT_OBJS))
+build/unit/run: $(UNIT_OBJS) build/unit/objects
+	$(CXX) $(UNIT_FLAGS) -o $@ $(UNIT_OBJS) -lrapidcheck -lgtest_main -lgtest -pthread
+
+RC_PARAMS ?= seed=1
+unit: build/unit/run
+	RC_PARAMS='$(RC_PARAMS)' $< --gtest_brief=1 $(if $(TESTS),--gtest_filter='$(TESTS)')
+
+# One suite on a throwaway cluster; TESTS picks some of its tests.
+suite = +scripts/with-cluster.sh $(MAKE) --no-print-directory installcheck \
+	REGRESS= ISOLATION= TAP_TESTS= $(1)='$(or $(TESTS),$($(1)))'
+regress:
+	$(call suite,REGRESS)
+isolation:
+	$(call suite,ISOLATION)
+tap:
+	$(call suite,TAP_TESTS)
+
+.PHONY: FORCE $(STANDALONE_GOALS) regress isolation tap
+.DELETE_ON_ERROR:
