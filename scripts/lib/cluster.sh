@@ -27,6 +27,16 @@ forget_connection_settings() {
   done
 }
 
+# conda's servers do not look relative to their binary.  conda moves them by rewriting the
+# NUL-padded paths compiled into them, and the copy is moved in the same way.
+relocate_conda_server() {
+  local prefix=$1 root=$2
+  prefix=$prefix root=$root perl -0777 -pi -e '
+    my $growth = length $ENV{root};
+    s{(?<=\0)(\Q$ENV{prefix}\E/(?:share|lib)[^\0]*)\0{$growth}(?=\0)}{$ENV{root}$1}g;
+  ' "$root$prefix"/bin/{postgres,initdb}
+}
+
 copy_server() {
   local dir=$1 bindir part
   bindir=$("$PG_CONFIG" --bindir) || die "cannot run $PG_CONFIG" "Set PG_CONFIG to its path."
@@ -36,6 +46,7 @@ copy_server() {
     tar -C "$part" -c --exclude={'*.a',bitcode,pgxs,man,doc,'spind[.-]*'} . |
       tar -C "$dir/root$part" -x --no-same-owner
   done
+  [[ ! -d ${bindir%/*}/conda-meta ]] || relocate_conda_server "${bindir%/*}" "$dir/root"
   # The copy has no headers, so builds must keep asking the original.
   ln -sf "$bindir/pg_config" "$dir/root$bindir/pg_config"
   chmod -R a+rX "$dir/root"
