@@ -15,7 +15,10 @@ CORE_SOURCES := $(call sources,src/engine src/rank)
 SERVER_SOURCES := $(call sources,src/pg)
 UNIT_SOURCES := $(call sources,test/unit)
 
-COMMON_FLAGS = -std=c++20 -Isrc -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)
+# GCC 12 gives false -Wrestrict warnings inside std::string.
+GCC_FLAGS = $(if $(findstring clang,$(CXX)),,-Wno-restrict)
+COMMON_FLAGS = -std=c++20 -Isrc -Wall -Wextra $(GCC_FLAGS) \
+	$(if $(filter 1,$(WERROR)),-Werror)
 RELEASE_FLAGS = $(COMMON_FLAGS) -g -O2 -fPIC -fstack-protector-strong -fno-omit-frame-pointer \
 	$(COPT) $(PG_CXXFLAGS)
 CORE_FLAGS = $(RELEASE_FLAGS) -fvisibility=hidden
@@ -97,7 +100,7 @@ unit: build/unit/run
 	RC_PARAMS='$(RC_PARAMS)' $< --gtest_brief=1 $(if $(TESTS),--gtest_filter='$(TESTS)')
 
 # One suite on a throwaway cluster; TESTS picks some of its tests.
-suite = +scripts/with-cluster.sh $(MAKE) --no-print-directory installcheck \
+suite = +@scripts/with-cluster.sh $(MAKE) -s installcheck \
 	REGRESS= ISOLATION= TAP_TESTS= $(1)='$(or $(TESTS),$($(1)))'
 regress:
 	$(call suite,REGRESS)
@@ -105,6 +108,23 @@ isolation:
 	$(call suite,ISOLATION)
 tap:
 	$(call suite,TAP_TESTS)
+
+# The scripts read their options from the environment.  $(value) keeps a "$" in a path as it is.
+$(foreach option,DUMP SCHEMA SHARED KEEP,$(eval override export $(option) := $$(value $(option))))
+ifneq ($(filter demo bench,$(MAKECMDGOALS)),)
+MAKEOVERRIDES =
+endif
+test demo dist deb:
+	+@scripts/$@.sh
+bench:
+	+@bench/run.sh
+
+build/tpch: $(wildcard bench/tpch/*.cpp bench/tpch/*.h)
+	@mkdir -p $(@D)
+	$(CXX) $(COMMON_FLAGS) -O2 -o $@ $(filter %.cpp,$^)
+
+print-%:
+	@echo '$($*)'
 
 .PHONY: FORCE $(STANDALONE_GOALS) regress isolation tap
 .DELETE_ON_ERROR:

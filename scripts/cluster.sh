@@ -6,7 +6,6 @@
 #   stop     stop it and keep its data
 #   remove   stop it and delete the directory
 
-# shellcheck source=scripts/lib/cluster.sh
 source "$(dirname "$0")/lib/cluster.sh"
 
 (($# == 2)) || usage

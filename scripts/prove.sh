@@ -4,7 +4,6 @@
 # The tests start servers, so they run in a copy of the sources that the server's user owns.
 # Their logs end up in tmp_check/log.
 
-# shellcheck source=scripts/lib/cluster.sh
 source "$(dirname "$0")/lib/cluster.sh"
 
 (($# > 0)) || usage

@@ -3,7 +3,6 @@
 # Runs a command against a throwaway cluster that has this checkout's spind installed.
 # If scripts/cluster.sh has set SPIND_CLUSTER for this server, it reinstalls there and uses that.
 
-# shellcheck source=scripts/lib/cluster.sh
 source "$(dirname "$0")/lib/cluster.sh"
 
 (($# > 0)) || usage

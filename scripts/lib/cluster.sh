@@ -6,7 +6,6 @@
 #   server/    data/, log and the socket; only the server's user may enter
 #   bindir     the path of the copied binaries
 
-# shellcheck source=scripts/lib/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 is_cluster() { [[ -f $1/bindir && -d $1/server ]]; }
@@ -27,14 +26,14 @@ forget_connection_settings() {
   done
 }
 
+# relocate_conda_server PREFIX ROOT
 # conda's servers do not look relative to their binary.  conda moves them by rewriting the
 # NUL-padded paths compiled into them, and the copy is moved in the same way.
 relocate_conda_server() {
-  local prefix=$1 root=$2
-  prefix=$prefix root=$root perl -0777 -pi -e '
+  prefix=$1 root=$2 perl -0777 -pi -e '
     my $growth = length $ENV{root};
     s{(?<=\0)(\Q$ENV{prefix}\E/(?:share|lib)[^\0]*)\0{$growth}(?=\0)}{$ENV{root}$1}g;
-  ' "$root$prefix"/bin/{postgres,initdb}
+  ' "$2$1"/bin/{postgres,initdb}
 }
 
 copy_server() {
@@ -72,6 +71,8 @@ unix_socket_directories = '"$dir/server"'
 fsync = off
 full_page_writes = off
 max_wal_size = 4GB
+wal_level = minimal
+max_wal_senders = 0
 CONF
 }
 

@@ -30,6 +30,13 @@ quietly() {
   }
 }
 
+server_major() { "$PG_CONFIG" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/'; }
+
+extension_version() { sed -n "s/^default_version = '\(.*\)'/\1/p" "$checkout/spind.control"; }
+
+# psql for scripts: no start-up file, bare values, stops at the first error.
+sql() { psql -X --quiet --no-align --tuples-only --set=ON_ERROR_STOP=1 "$@"; }
+
 # Runs make in the checkout, on all cores unless a calling make has chosen a number.
 run_make() {
   local jobs=()

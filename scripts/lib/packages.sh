@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Installs the Debian packages that a script lacks.
+
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+apt_get() {
+  local sudo=()
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null ||
+      die "packages are missing, and there is no sudo" "Install the packages named above as root."
+    sudo=(sudo)
+  fi
+  quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120 "$@"
+}
+
+update_package_lists() {
+  [[ -n ${package_lists_are_fresh:-} ]] || apt_get update || say "Using the old package lists."
+  package_lists_are_fresh=yes
+}
+
+need_packages() {
+  # Elsewhere than on Debian, the compiler names what is missing.
+  command -v apt-get >/dev/null || return 0
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  say "Installing missing packages: ${missing[*]}"
+  update_package_lists
+  apt_get install --yes --no-install-recommends "${missing[@]}" ||
+    die "could not install ${missing[*]}"
+}
+
+has_server() {
+  [[ -x $("$PG_CONFIG" --bindir 2>/dev/null)/postgres ]] &&
+    [[ -f $("$PG_CONFIG" --includedir-server)/postgres.h ]]
+}
+
+# What it takes to build spind and run it, plus any packages named.
+need_build_packages() {
+  local major
+  if has_server; then
+    need_packages g++ make perl libxxhash-dev "$@"
+    return
+  fi
+  if [[ $PG_CONFIG != pg_config ]] || ! command -v apt-get >/dev/null; then
+    die "$PG_CONFIG leads to no PostgreSQL server with development files" \
+      "Install PostgreSQL 15 or later with its headers, and set PG_CONFIG to its pg_config."
+  fi
+  if ! major=$(server_major 2>/dev/null); then
+    say "PostgreSQL is missing (packages postgresql and postgresql-server-dev-all)."
+    update_package_lists
+    major=$(apt-cache depends postgresql | sed -n 's/.*: postgresql-\([0-9]*\)$/\1/p')
+  fi
+  ((${major:-0} >= 15)) || die "spind needs PostgreSQL 15 or later; this system has ${major:-none}"
+  need_packages g++ make perl libxxhash-dev "postgresql-$major" "postgresql-server-dev-$major" "$@"
+}
+
+need_test_packages() {
+  need_build_packages libgtest-dev librapidcheck-dev libipc-run-perl
+  # The scheduling tests need pg_cron.
+  [[ $("$PG_CONFIG" --bindir) != /usr/lib/postgresql/* ]] ||
+    need_packages "postgresql-$(server_major)-cron"
+}
