@@ -1,0 +1,186 @@
+# shellcheck shell=bash
+# The benchmark's cases and their targets.  The case "a-b" is the function case_a_b.
+
+source "$(dirname "${BASH_SOURCE[0]}")/lib/measure.sh"
+source "$checkout/bench/lib/data.sh"
+
+# shellcheck disable=SC2034 # run.sh reads it
+cases=(
+  "unary: TPC-H, unary, 0.9"
+  "nary-exact: TPC-H, all arities, 1.0"
+  "nary: TPC-H, all arities, 0.9"
+  "plain: TPC-H with primary keys, the plain call"
+  "uuid-keys: TPC-H with uuid keys, unary"
+  "text-keys: TPC-H with text keys, unary"
+  "parallel: two processes against one"
+  "large: ten times the scale in 256 MB, unary"
+  "t2d: t2d, unary, 1.0, as text, not stored"
+  "t2d-nary: t2d, all arities, 1.0, as text, not stored"
+  "acnh-nary: acnh, all arities, 1.0, as text, not stored"
+  "wide: 5,000 small tables of ten columns, the plain call"
+  "wide-ints: the same with only small integers"
+  "tiny: three small tables, the plain call"
+  "bloom: what the Bloom filter buys"
+  "early-stop: what the early stop buys"
+  "ranges: what sampled range boundaries buy"
+)
+
+unary="0.9, max_arity => 1"
+all_arities="search => 'all'"
+as_text="1.0, search => 'all', compare => 'text', store => false"
+
+# against_floor ARGUMENTS TARGET
+against_floor() {
+  measure_floor
+  local floor=$seconds
+  measure_spind spind "$1"
+  report "spind / read floor" "$seconds / $floor" '<=' "$2"
+}
+
+case_unary() {
+  use_tpch
+  against_floor "$unary" 2
+  local spind=$seconds
+  [[ $PEERS == 1 ]] || return 0
+  if command -v "$DUCKDB" >/dev/null; then
+    measure_duckdb 0.9
+    report "DuckDB / spind" "$seconds / $spind" '>=' 2.5
+  else
+    echo "  DuckDB left out: \"$DUCKDB\" is not on the PATH"
+  fi
+  measure_plain_sql 0.9 1 # takes minutes at scale 1
+  report "plain SQL / spind" "$seconds / $spind"
+}
+
+case_nary_exact() {
+  use_tpch
+  against_floor "1.0, $all_arities" 6
+}
+
+case_nary() {
+  use_tpch
+  against_floor "0.9, $all_arities" 12
+}
+
+case_plain() {
+  use_tpch_variant keys -f "$data/primary-keys.sql"
+  against_floor 0.9 6
+}
+
+with_keys_of_type() {
+  use_tpch_variant "$1" --set=type="$1" -f "$data/retype-keys.sql"
+  against_floor "$unary" 3
+}
+case_uuid_keys() { with_keys_of_type uuid; }
+case_text_keys() { with_keys_of_type text; }
+
+use_skewed_tpch() { use_tpch_variant skewed -f "$data/skew.sql"; }
+
+# speed_up LABEL ARGUMENTS
+speed_up() {
+  measure_spind "$1, one process" "$2" spind.max_workers=0
+  local alone=$seconds
+  measure_spind "$1, two processes" "$2"
+  report "$1, one / two" "$alone / $seconds" '>=' 1.7
+}
+
+case_parallel() {
+  use_tpch
+  speed_up TPC-H "$unary"
+  speed_up "97% in one table" "$unary, tables => '{lineitem,part,supplier,nation,region}'"
+  use_skewed_tpch
+  speed_up "half one value" "$unary"
+}
+
+case_large() {
+  local scale floors=() times=()
+  for scale in "$SCALE" "$(calculate "$SCALE * 10")"; do
+    use_tpch "$scale"
+    measure_floor "read floor, scale $scale"
+    floors+=("$seconds")
+    measure_spind "spind, scale $scale" "$unary" spind.work_mem=256MB
+    times+=("$seconds")
+  done
+  report "growth of the read floor" "${floors[1]} / ${floors[0]}"
+  report "growth of spind" "${times[1]} / ${times[0]}" '<=' 12
+  report "private memory / budget" "$peak_mib / 256" '<=' 1.25
+  report "temporary files / tables" "$temp_mib / $(table_mib)" '<=' 1
+}
+
+case_t2d() {
+  use_paper_data t2d
+  measure_spind spind "$as_text, max_arity => 1"
+  local spind=$seconds
+  report seconds "$spind" '<=' 0.3
+  [[ $PEERS == 1 ]] || return 0
+  measure_plain_sql 1.0 "$RUNS"
+  report "spind / plain SQL" "$spind / $seconds" '<=' 0.3
+}
+
+# within SECONDS MIB: judges the last measurement.
+within() {
+  report seconds "$seconds" '<=' "$1"
+  report "private memory, MiB" "$peak_mib" '<=' "$2"
+}
+
+# whole_lattice DATA_SET SECONDS
+whole_lattice() {
+  use_paper_data "$1"
+  measure_spind spind "$as_text" spind.candidate_limit=2000000000
+  within "$2" 2048
+}
+case_t2d_nary() { whole_lattice t2d 20; }
+case_acnh_nary() { whole_lattice acnh 120; }
+
+# Twice the tables take twice as long if the time is linear, and four times if it is quadratic.
+many_tables() {
+  local tables half
+  tables=$(calculate "int(2500 * ($SCALE < 1 ? $SCALE : 1))")
+  use_wide "$1" "$tables"
+  measure_spind "$tables tables" 0.9
+  half=$seconds
+  use_wide "$1" $((2 * tables))
+  measure_spind "$((2 * tables)) tables" 0.9
+  within 60 1024
+  report "growth for twice the tables" "$seconds / $half"
+  report "suggestions, of $((2 * tables - 1)) id references" "$(sql -c "
+    SELECT count(*) FROM spind_fk_suggestions WHERE dep_columns = ARRAY[ref_table || '_id']")"
+}
+case_wide() { many_tables wide; }
+case_wide_ints() { many_tables wide-integers; }
+
+case_tiny() {
+  use_wide wide 3
+  measure_spind "spind, in a new connection" 0.9
+  report milliseconds "1000 * $seconds" '<=' 50
+  report workers "$(sql -c 'SELECT max(workers) FROM spind_runs')" '<=' 0
+}
+
+# compare LABEL ARGUMENTS SETTING VALUE...: each value against the first.
+compare() {
+  local label=$1 arguments=$2 setting=$3 value baseline=''
+  for value in "${@:4}"; do
+    measure_spind "$label, $value" "$arguments" "$setting=$value"
+    [[ -z $baseline ]] || report "$label, $4 / $value" "$baseline / $seconds"
+    baseline=${baseline:-$seconds}
+  done
+}
+
+case_bloom() {
+  use_tpch
+  compare "all arities, 1.0" "1.0, $all_arities" spind.bloom_filter off once refined
+  compare "all arities, 0.9" "0.9, $all_arities" spind.bloom_filter off once refined
+}
+
+case_early_stop() {
+  use_tpch
+  compare "unary, 0.9" "$unary" spind.early_stop off on
+  compare "all arities, 0.9" "0.9, $all_arities" spind.early_stop off on
+}
+
+case_ranges() {
+  use_tpch
+  compare TPC-H "$unary" spind.sampled_ranges off on
+  use_skewed_tpch
+  compare "half one value" "$unary" spind.sampled_ranges off on
+}
