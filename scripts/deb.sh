@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# usage: make deb [PG_CONFIG=/usr/lib/postgresql/NN/bin/pg_config]
+# Writes build/postgresql-NN-spind_VERSION_ARCH.deb.  DEBFULLNAME and DEBEMAIL name its maintainer.
+
+source "$(dirname "$0")/lib/cluster.sh"
+source "$checkout/scripts/lib/packages.sh"
+
+need_build_packages dpkg-dev
+[[ $("$PG_CONFIG" --bindir) == /usr/lib/postgresql/* ]] ||
+  die "$PG_CONFIG does not belong to a server from a Debian package"
+major=$(server_major)
+package=postgresql-$major-spind
+version=$(extension_version)-1
+architecture=$(dpkg --print-architecture)
+
+open_scratch
+umask 022
+root=$scratch/debian/$package
+run_make -s install DESTDIR="$root" >&2
+library=$root$("$PG_CONFIG" --pkglibdir)/spind.so
+strip --strip-unneeded "$library"
+chmod 644 "$library"
+docs=$root/usr/share/doc/$package
+install -D -m 644 "$checkout/LICENSE" "$docs/copyright"
+(cd "$checkout" && find . \( -path ./README.md -o -path './docs/*' \) -type f \
+  -exec install -D -m 644 {} "$docs/{}" \;)
+
+# dpkg-shlibdeps insists on a source package's control file.
+printf 'Source: spind\n\nPackage: %s\nArchitecture: any\n' "$package" >"$scratch/debian/control"
+mkdir "$root/DEBIAN"
+libraries=$(cd "$scratch" && dpkg-shlibdeps --warnings=0 -O "$library")
+cat >"$root/DEBIAN/control" <<CONTROL
+Package: $package
+Version: $version
+Architecture: $architecture
+Maintainer: ${DEBFULLNAME:-The spind authors}${DEBEMAIL:+ <$DEBEMAIL>}
+Installed-Size: $(du -sk "$root/usr" | cut -f 1)
+Depends: postgresql-$major${libraries:+, ${libraries#*=}}
+Suggests: postgresql-$major-cron
+Section: database
+Priority: optional
+Description: foreign key discovery for PostgreSQL $major
+ spind finds the partial inclusion dependencies of a schema, exactly and inside
+ the server, and suggests the foreign keys that the schema lacks.
+CONTROL
+
+archive=build/${package}_${version}_$architecture.deb
+quietly dpkg-deb --root-owner-group --build "$root" "$checkout/$archive"
+echo "$archive"
