@@ -1,0 +1,60 @@
+// From dependencies and catalog facts to scored foreign keys.  docs/ranking.md has the model.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/findings.h"
+#include "engine/model.h"
+#include "rank/catalog.h"
+#include "rank/keys.h"
+#include "rank/names.h"
+#include "rank/whole_keys.h"
+
+namespace spind::rank {
+
+// One of the likeliest parents of a set of columns.
+struct Evidence {
+  engine::Dependency dependency;
+  int place = 1;
+  bool is_suggested = false;
+  double score = 0;
+  std::vector<std::string> reasons;
+};
+
+struct Ranking {
+  // In the order of the dependent columns, then by place.
+  std::vector<Evidence> evidence;
+  // The score of each of findings.into_keys.
+  std::vector<double> scores;
+};
+
+// The result depends on the set of dependencies, not on their order.
+class Ranker {
+ public:
+  // The arguments must outlive this object.
+  Ranker(const engine::Schema& schema, const Catalog& catalog, const engine::Findings& findings);
+
+  // The declared foreign keys that the findings lack.  Measure them whatever their coverage.
+  [[nodiscard]] std::vector<engine::Candidate> declared_candidates() const;
+  // Measure these, and keep those that reach the threshold.
+  [[nodiscard]] std::vector<engine::Candidate> whole_key_candidates(
+      const WholeKeyBudget& budget) const;
+
+  // measured holds the counts for both kinds of candidate.
+  [[nodiscard]] Ranking rank(std::span<const engine::Dependency> measured) const;
+
+ private:
+  const engine::Schema& schema_;
+  const Catalog& catalog_;
+  const engine::Findings& findings_;
+  Names names_;
+  Keys keys_;
+};
+
+// The score of a dependency that does not lead into a key: always below that of a suggestion.
+double score_without_key(const engine::Counts& counts);
+
+}  // namespace spind::rank
