@@ -134,7 +134,7 @@ case_acnh_nary() { whole_lattice acnh 120; }
 
 # Twice the tables take twice as long if the time is linear, and four times if it is quadratic.
 many_tables() {
-  local tables half
+  local tables half found
   tables=$(calculate "int(2500 * ($SCALE < 1 ? $SCALE : 1))")
   use_wide "$1" "$tables"
   measure_spind "$tables tables" 0.9
@@ -143,8 +143,9 @@ many_tables() {
   measure_spind "$((2 * tables)) tables" 0.9
   within 60 1024
   report "growth for twice the tables" "$seconds / $half"
-  report "suggestions, of $((2 * tables - 1)) id references" "$(sql -c "
-    SELECT count(*) FROM spind_fk_suggestions WHERE dep_columns = ARRAY[ref_table || '_id']")"
+  found=$(sql -c "SELECT count(*) FROM spind_fk_suggestions
+                  WHERE dep_columns = ARRAY[ref_table || '_id']")
+  report "share of id references suggested" "$found / (2 * $tables - 1)"
 }
 case_wide() { many_tables wide; }
 case_wide_ints() { many_tables wide-integers; }
@@ -153,7 +154,9 @@ case_tiny() {
   use_wide wide 3
   measure_spind "spind, in a new connection" 0.9
   report milliseconds "1000 * $seconds" '<=' 50
-  report workers "$(sql -c 'SELECT max(workers) FROM spind_runs')" '<=' 0
+  local workers
+  workers=$(sql -c 'SELECT max(workers) FROM spind_runs')
+  report workers "$workers" '<=' 0
 }
 
 # compare LABEL ARGUMENTS SETTING VALUE...: each value against the first.
