@@ -50,7 +50,7 @@ need_build_packages() {
       "Install PostgreSQL 15 or later with its headers, and set PG_CONFIG to its pg_config."
   fi
   if ! major=$(server_major 2>/dev/null); then
-    say "PostgreSQL is missing (packages postgresql and postgresql-server-dev-all)."
+    say "The PostgreSQL server and its development files are missing."
     update_package_lists
     major=$(apt-cache depends postgresql | sed -n 's/.*: postgresql-\([0-9]*\)$/\1/p')
   fi
