@@ -109,23 +109,11 @@ COMMENT ON FUNCTION spind_assign_id(spind_relationship) IS
     'internal: the id of a relationship; a new one gets the id that it brings, if that is free';
 REVOKE ALL ON FUNCTION spind_assign_id(spind_relationship) FROM PUBLIC;
 
--- A SECURITY DEFINER function cannot ask who called it.  The check of this domain runs before the
--- call, as the caller, so a value of it proves both the caller's name and its right to read.
-CREATE TYPE spind_claim AS (role name, relationship spind_relationship);
-COMMENT ON TYPE spind_claim IS 'internal: a role and a relationship';
-CREATE DOMAIN spind_proven_claim AS spind_claim CHECK ((
-    (VALUE).role = current_user
-    AND spind_may_read((VALUE).relationship.dep_relid, (VALUE).relationship.dep_attnums)
-    AND spind_may_read((VALUE).relationship.ref_relid, (VALUE).relationship.ref_attnums)) IS TRUE);
-COMMENT ON DOMAIN spind_proven_claim IS
-    'internal: the current role, and a relationship of which it may read both sides';
-
-CREATE FUNCTION spind_record_decision(claim spind_proven_claim, decision text, note text)
+CREATE FUNCTION spind_store_decision(role name, r spind_relationship, decision text, note text)
 RETURNS bigint
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    r @extschema@.spind_relationship := (claim).relationship;
-    decider oid := (SELECT oid FROM pg_roles WHERE rolname = (claim).role);
+    decider oid := (SELECT oid FROM pg_roles WHERE rolname = role);
     note_limit CONSTANT integer := 10000;
 BEGIN
     IF length(note) > note_limit THEN
@@ -152,14 +140,34 @@ BEGIN
         RETURN CASE WHEN FOUND THEN r.id END;
     END IF;
     INSERT INTO @extschema@.spind_decision
-    SELECT r.dep_relid, r.ref_relid, decider, NULL, NULL, (claim).role, r.dep_attnums, r.ref_attnums,
+    SELECT r.dep_relid, r.ref_relid, decider, NULL, NULL, role, r.dep_attnums, r.ref_attnums,
            @extschema@.spind_digest(r.condition), r.id, decision,
            pg_has_role(decider, relowner, 'USAGE'), clock_timestamp(), note
     FROM pg_class WHERE oid = r.dep_relid;
     RETURN r.id;
 END $$;
+COMMENT ON FUNCTION spind_store_decision(name, spind_relationship, text, text) IS
+    'internal: replaces a role''s decision, or removes it when decision is NULL';
+REVOKE ALL ON FUNCTION spind_store_decision(name, spind_relationship, text, text) FROM PUBLIC;
+
+-- A SECURITY DEFINER function cannot ask who called it.  The check of this domain runs before the
+-- call, as the caller, so a value of it proves both the caller's name and its right to read.
+CREATE TYPE spind_claim AS (role name, relationship spind_relationship);
+COMMENT ON TYPE spind_claim IS 'internal: a role and a relationship';
+CREATE DOMAIN spind_proven_claim AS spind_claim CHECK ((
+    (VALUE).role = current_user
+    AND spind_may_read((VALUE).relationship.dep_relid, (VALUE).relationship.dep_attnums)
+    AND spind_may_read((VALUE).relationship.ref_relid, (VALUE).relationship.ref_attnums)) IS TRUE);
+COMMENT ON DOMAIN spind_proven_claim IS
+    'internal: the current role, and a relationship of which it may read both sides';
+
+-- Not PL/pgSQL, which would check the domain again, as the owner.
+CREATE FUNCTION spind_record_decision(claim spind_proven_claim, decision text, note text)
+RETURNS bigint
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN spind_store_decision((claim).role, (claim).relationship, decision, note);
 COMMENT ON FUNCTION spind_record_decision(spind_proven_claim, text, text) IS
-    'internal: replaces the caller''s decision, or removes it when decision is NULL';
+    'internal: stores a decision in the caller''s name';
 
 CREATE FUNCTION spind_accept(id bigint, note text DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

@@ -1,0 +1,89 @@
+-- Decisions: who may make them, for whom they count, and what they outlast.
+SET client_min_messages = warning;
+DROP EXTENSION spind;
+CREATE EXTENSION spind;
+CREATE SCHEMA decisions;
+SET search_path = decisions, public;
+\set SHOW_CONTEXT never
+CREATE ROLE regress_spind_owner;
+CREATE ROLE regress_spind_reader;
+CREATE ROLE regress_spind_stranger;
+GRANT USAGE ON SCHEMA decisions TO PUBLIC;
+
+CREATE TABLE customers (id int PRIMARY KEY, name text);
+CREATE TABLE orders (id int, "Customer" int);
+ALTER TABLE customers OWNER TO regress_spind_owner;
+ALTER TABLE orders OWNER TO regress_spind_owner;
+GRANT SELECT (id) ON customers TO regress_spind_reader;
+GRANT SELECT ON orders TO regress_spind_reader, regress_spind_stranger;
+CREATE VIEW made AS
+SELECT id, decision, dep_table, dep_columns, ref_table, ref_columns, decided_by, for_everyone, note
+FROM spind_decisions;
+GRANT SELECT ON made TO PUBLIC;
+
+SELECT spind_declare('orders', '{customer}', 'customers');
+SELECT spind_declare('orders', '{ctid}', 'customers');
+SELECT spind_declare('orders', '{id,id}', 'customers', '{id,name}');
+SELECT spind_declare('orders', '{id,Customer}', 'customers');
+SELECT spind_declare('orders', '{}', 'customers');
+SELECT spind_declare('orders', '{id}', NULL);
+SELECT spind_declare('customers', '{id}', 'orders');
+SELECT spind_declare('customers', '{id}', 'customers');
+SELECT spind_declare('customers_pkey', '{id}', 'customers');
+SELECT spind_accept(1);
+
+SET ROLE regress_spind_owner;
+SELECT spind_declare('orders', '{Customer}', 'customers', note => 'see the billing code');
+SELECT spind_accept(1, repeat('x', 10001));
+SELECT decided_at BETWEEN now() - interval '1 hour' AND now() AS is_recent FROM spind_decisions;
+
+-- A second role's decision stands beside the first, and a reader's counts only for itself.
+SET ROLE regress_spind_reader;
+SELECT spind_retract(1);
+SELECT spind_accept(1);
+SELECT spind_reject(1, 'changed my mind');
+TABLE made;
+SELECT decision FROM spind_decisions_in_force;
+SET ROLE regress_spind_owner;
+SELECT decision FROM spind_decisions_in_force;
+
+-- Whoever may not read both sides can read the decisions, and do nothing else.
+SET ROLE regress_spind_stranger;
+SELECT count(*) FROM made;
+SELECT spind_reject(1);
+SELECT spind_declare('orders', '{Customer}', 'customers');
+SELECT * FROM spind_orphans(1);
+SELECT * FROM spind_ddl(1);
+SELECT * FROM spind_fix_sql(1, 'delete');
+SELECT * FROM spind_relationship;
+DELETE FROM spind_decision;
+SELECT spind_finish_run(1);
+SELECT spind_record_decision((current_user, (1, 'orders'::regclass, '{2}', 'customers'::regclass, '{1}', NULL)),
+                             'rejected', NULL);
+
+-- The function that writes takes no other role's name, and no condition of the caller's making.
+SET ROLE regress_spind_reader;
+SELECT spind_record_decision(('regress_spind_owner', spind_look_up(1)), 'rejected', NULL);
+SELECT spind_record_decision(NULL, 'rejected', NULL);
+SELECT spind_record_decision((current_user, (1, 'orders'::regclass, '{2}', 'customers'::regclass, '{1}', 'true')),
+                             'accepted', NULL);
+SELECT spind_retract(1);
+RESET ROLE;
+
+-- Renames are followed, and a new table or column of the old name inherits nothing.
+ALTER TABLE orders RENAME TO purchases;
+ALTER TABLE purchases RENAME "Customer" TO buyer_id;
+ALTER TABLE purchases ADD "Customer" int;
+CREATE TABLE orders (id int, "Customer" int);
+ALTER ROLE regress_spind_owner RENAME TO regress_spind_keeper;
+TABLE made;
+
+-- A decision outlasts its role, but not its columns.
+REASSIGN OWNED BY regress_spind_keeper TO CURRENT_USER;
+DROP ROLE regress_spind_keeper;
+SELECT decided_by FROM made;
+ALTER TABLE purchases DROP buyer_id;
+SELECT count(*) FROM made;
+
+DROP SCHEMA decisions CASCADE;
+DROP ROLE regress_spind_reader, regress_spind_stranger;
