@@ -1,6 +1,7 @@
 
 -- What the catalog says now.  Nothing here reads or locks a user's table, so the suggestions can
--- be listed while a migration holds its locks.
+-- be listed while a migration holds its locks.  What is called once per suggestion is PL/pgSQL,
+-- which keeps its plans.
 
 CREATE FUNCTION spind_quoted_name(rel oid) RETURNS text
 LANGUAGE sql STABLE STRICT SET search_path = pg_catalog, pg_temp
@@ -14,7 +15,8 @@ RETURN (SELECT string_agg(quote_ident(name), ', ' ORDER BY place)
 COMMENT ON FUNCTION spind_quoted_list(text[]) IS 'internal: names as a list in SQL';
 
 CREATE FUNCTION spind_column_names(rel oid, attnums smallint[]) RETURNS text[]
-LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN (SELECT array_agg(a.attname::text ORDER BY array_position(attnums, a.attnum))
             FROM pg_attribute a
@@ -25,7 +27,8 @@ COMMENT ON FUNCTION spind_column_names(oid, smallint[]) IS
     'internal: the current names of columns; NULL when one of them has been dropped';
 
 CREATE FUNCTION spind_column_numbers(rel oid, names text[]) RETURNS smallint[]
-LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN (SELECT array_agg(a.attnum ORDER BY array_position(names, a.attname::text))
             FROM pg_attribute a
@@ -88,8 +91,10 @@ COMMENT ON VIEW spind_foreign_keys IS 'internal: the declared foreign keys';
 GRANT SELECT ON spind_foreign_keys TO PUBLIC;
 
 CREATE FUNCTION spind_key_columns(indexed pg_index) RETURNS smallint[]
-LANGUAGE sql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp
-RETURN ((indexed).indkey::smallint[])[0:(indexed).indnkeyatts - 1];
+LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (indexed.indkey::smallint[])[0:indexed.indnkeyatts - 1];
+END $$;
 COMMENT ON FUNCTION spind_key_columns(pg_index) IS 'internal: an index''s columns, less INCLUDE';
 
 CREATE FUNCTION spind_has_key(rel oid, attnums smallint[]) RETURNS boolean

@@ -80,7 +80,11 @@ BEGIN
         RETURN false;
     END IF;
     IF dep.type = ref.type THEN
-        RETURN NOT (dep.is_domain AND @extschema@.spind_is_enum(dep));
+        -- The operators of enums take no domains.
+        IF dep.is_domain THEN
+            RETURN NOT @extschema@.spind_is_enum(dep);
+        END IF;
+        RETURN true;
     END IF;
     -- The server allows it, but 0.1::real is not 0.1::double precision.
     IF dep.type_class = 'float' THEN
@@ -95,21 +99,19 @@ END $$;
 COMMENT ON FUNCTION spind_can_reference(spind_column, spind_column) IS
     'internal: whether a foreign key can pair these columns with no change of type';
 
-CREATE FUNCTION spind_are_comparable(dep spind_column, ref spind_column) RETURNS boolean
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN (dep).type = (ref).type
-    OR ARRAY[(dep).type_class, (ref).type_class] <@ '{text,integer,numeric,float}'
-    OR ARRAY[(dep).type_class, (ref).type_class] <@ '{text,uuid}'
-    OR ARRAY[(dep).type_class, (ref).type_class] <@ '{timestamp}'
-    OR (SELECT bool_and(typcategory = 'S') FROM pg_type WHERE oid IN ((dep).type, (ref).type));
-COMMENT ON FUNCTION spind_are_comparable(spind_column, spind_column) IS
-    'internal: whether values of these columns can be equal';
-
 CREATE FUNCTION spind_type_mismatch(r spind_relationship) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN (SELECT format('column "%s" of type %s cannot be compared with column "%s" of type %s',
-                      (dep).name, format_type((dep).type, NULL),
-                      (ref).name, format_type((ref).type, NULL))
-        FROM spind_column_pairs(r) WHERE NOT spind_are_comparable(dep, ref) ORDER BY place LIMIT 1);
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (SELECT format('column "%s" of type %s cannot be compared with column "%s" of type %s',
+                          (dep).name, format_type((dep).type, NULL),
+                          (ref).name, format_type((ref).type, NULL))
+            FROM @extschema@.spind_column_pairs(r),
+                 LATERAL (SELECT ARRAY[(dep).type_class, (ref).type_class]) AS pair (classes)
+            WHERE NOT ((dep).type = (ref).type OR classes <@ '{text,integer,numeric,float}'
+                       OR classes <@ '{text,uuid}' OR classes <@ '{timestamp}'
+                       OR (SELECT bool_and(typcategory = 'S') FROM pg_type
+                           WHERE oid IN ((dep).type, (ref).type)))
+            ORDER BY place LIMIT 1);
+END $$;
 COMMENT ON FUNCTION spind_type_mismatch(spind_relationship) IS
     'internal: why no dependent row can ever match, or NULL';

@@ -80,8 +80,9 @@ END $$;
 COMMENT ON FUNCTION spind_decision_on(spind_relationship) IS
     'internal: the decision on a relationship that counts for the current role';
 
+-- A plan made while the table was small would scan it for each of a large run's suggestions.
 CREATE FUNCTION spind_assign_id(r spind_relationship) RETURNS bigint
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     chosen bigint;
 BEGIN
