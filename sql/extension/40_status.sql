@@ -125,7 +125,7 @@ BEGIN
                    ELSE 'needs_cleanup' END;
 END $$;
 COMMENT ON FUNCTION spind_status(spind_relationship, boolean) IS
-    'internal: the status of a relationship that is not enforced, and what the catalog adds to its reasons';
+    'internal: the status of a relationship, and what the catalog adds to its reasons';
 
 CREATE FUNCTION spind_why_settled(r spind_relationship) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$

@@ -126,8 +126,8 @@ COMMENT ON FUNCTION spind_is_orphan(spind_relationship) IS
 
 CREATE FUNCTION spind_loosely(col spind_column, source text) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN format($$regexp_replace(lower(%s COLLATE "default"), '^[[:space:]]*(0+(?=[^[:space:]]))?|[[:space:]]+$', '', 'g')$$,
-              spind_as_text(col, source));
+RETURN format($$regexp_replace(lower(%s COLLATE "default"), %L, '', 'g')$$,
+              spind_as_text(col, source), E'^\\s*(0+(?=\\S))?|\\s+$');
 COMMENT ON FUNCTION spind_loosely(spind_column, text) IS
     'internal: a value in lower case, with no outer white space and no leading zeros';
 

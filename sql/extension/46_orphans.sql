@@ -5,7 +5,8 @@
 CREATE FUNCTION spind_untrusted_relation(r spind_relationship) RETURNS oid
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN (SELECT part.oid
-        FROM unnest(ARRAY[(r).dep_relid, (r).ref_relid]) rel, spind_partition_tree(rel) part, pg_roles owner
+        FROM unnest(ARRAY[(r).dep_relid, (r).ref_relid]) rel, spind_partition_tree(rel) part,
+             pg_roles owner
         WHERE part.relkind IN ('v', 'f') AND owner.oid = part.relowner
           AND NOT owner.rolsuper AND owner.rolname <> current_user
         LIMIT 1);

@@ -11,7 +11,8 @@ BEGIN
         SELECT DISTINCT format('the run left out %s: %s',
                                coalesce('column ' || quote_ident(s.column_name), 'the table'), s.reason)
         FROM @extschema@.spind_skipped s
-        WHERE s.relid = dep AND coalesce(s.column_name = ANY (@extschema@.spind_column_names(dep, attnums)), true));
+        WHERE s.relid = dep
+          AND (s.column_name IS NULL OR s.column_name = ANY (@extschema@.spind_column_names(dep, attnums))));
     IF reasons <> '{}' THEN
         RETURN reasons;
     END IF;
@@ -143,7 +144,8 @@ BEGIN
                           @extschema@.spind_column_names(dep, k.dep_attnums)), k.ref_relid::regclass)
         FROM @extschema@.spind_foreign_keys k JOIN pg_constraint c ON c.oid = k.constraint_id
         WHERE k.dep_relid = dep AND k.dep_attnums @> attnums
-          AND NOT EXISTS (SELECT FROM pg_constraint whole WHERE whole.oid = c.conparentid AND whole.conrelid = dep)
+          AND NOT EXISTS (SELECT FROM pg_constraint whole
+                          WHERE whole.oid = c.conparentid AND whole.conrelid = dep)
         ORDER BY k.name)
         || ARRAY(
         SELECT DISTINCT format('these columns are part of (%s), which was ranked as a whole',

@@ -27,7 +27,8 @@ BEGIN
         script := script || next_step;
     END LOOP;
     IF in_force IS NOT NULL THEN
-        script := script || ('RESET lock_timeout', 'none', 'Restores the setting.')::@extschema@.spind_step;
+        script := script || ('RESET lock_timeout', 'none',
+                             'Restores the setting.')::@extschema@.spind_step;
     END IF;
     RETURN QUERY SELECT s.ordinality::integer, s.sql || ';', s.lock, s.note
                  FROM unnest(script) WITH ORDINALITY AS s;

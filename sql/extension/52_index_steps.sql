@@ -9,7 +9,8 @@ RETURN EXISTS (
     WHERE i.indrelid = rel AND i.indisvalid AND am.amname IN ('btree', 'hash')
       AND (columns[1:cardinality(attnums)] @> attnums OR (i.indisunique AND columns <@ attnums))
       AND (i.indpred IS NULL OR pg_get_expr(i.indpred, rel) IN (
-           SELECT format('(%I IS NOT NULL)', name) FROM unnest(spind_column_names(rel, attnums)) name)));
+           SELECT format('(%I IS NOT NULL)', name)
+           FROM unnest(spind_column_names(rel, attnums)) name)));
 COMMENT ON FUNCTION spind_has_lookup_index(oid, smallint[]) IS
     'internal: whether an index finds the rows that reference a given parent';
 
@@ -65,8 +66,8 @@ BEGIN
     END IF;
 
     IF index_name IS NULL THEN
-        index_name := @extschema@.spind_new_name(rel, columns,
-                                                 CASE WHEN is_unique THEN 'key' ELSE 'idx' END, to_be_dropped);
+        index_name := @extschema@.spind_new_name(
+            rel, columns, CASE WHEN is_unique THEN 'key' ELSE 'idx' END, to_be_dropped);
         steps := steps || (
             format('CREATE %sINDEX %sIF NOT EXISTS %I ON %s%s (%s)',
                    CASE WHEN is_unique THEN 'UNIQUE ' END,
@@ -75,15 +76,16 @@ BEGIN
                    @extschema@.spind_quoted_list(columns)),
             @extschema@.spind_lock(CASE WHEN is_partitioned THEN 'SHARE'
                                         ELSE 'SHARE UPDATE EXCLUSIVE' END, rel),
-            CASE WHEN is_partitioned THEN 'Reads no rows. The index is valid once every partition has its own.'
+            CASE WHEN is_partitioned
+                 THEN 'Reads no rows. The index is valid once every partition has its own.'
                  ELSE purpose END)::@extschema@.spind_step;
         index_name := @extschema@.spind_name_beside(rel, index_name);
     END IF;
 
     IF is_partitioned AND existing.is_valid IS NOT TRUE THEN
         FOR part IN SELECT inhrelid FROM pg_inherits WHERE inhparent = rel ORDER BY inhrelid LOOP
-            steps := steps || @extschema@.spind_index_steps(part, columns, is_unique, purpose,
-                                                            index_name, existing.index_id, to_be_dropped);
+            steps := steps || @extschema@.spind_index_steps(
+                part, columns, is_unique, purpose, index_name, existing.index_id, to_be_dropped);
         END LOOP;
     END IF;
     IF parent_name IS NOT NULL AND existing.attached_to IS NULL THEN

@@ -37,103 +37,37 @@ RETURN (SELECT format('%I of %s', c.conname, c.conrelid::regclass)
 COMMENT ON FUNCTION spind_cascading_key(oid, text[]) IS
     'internal: a foreign key that reacts to an update of these columns or, given NULL, to a delete';
 
--- One scan finds the rows.  Each batch checks its rows again, since one may have been changed or
--- given a parent meanwhile.  In statement, %1$s is the saved table and %2$s selects the batch.
-CREATE FUNCTION spind_batch_steps(r spind_relationship, changed oid, target_rows text,
-                                  statement text, note text, until_none boolean DEFAULT false)
-RETURNS spind_step[]
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    batch_rows CONSTANT integer := 5000;
-    saved text;
-    copies integer := 0;
-    settings text;
-    body text;
-    tag text := '$fix$';
-BEGIN
-    LOOP
-        copies := copies + 1;
-        SELECT @extschema@.spind_name_beside(changed, @extschema@.spind_fit_name(
-                   format('spind_saved_%s_%s_%s', r.id, copies, relname), '')) INTO saved
-        FROM pg_class WHERE oid = changed;
-        EXIT WHEN to_regclass(saved) IS NULL;
-    END LOOP;
-
-    -- A policy that hid parents, or floats that printed short, would make false orphans.
-    settings := concat(
-        (SELECT E'SET LOCAL row_security = off;\n' FROM pg_class
-         WHERE oid IN (r.dep_relid, r.ref_relid) AND relrowsecurity LIMIT 1),
-        (SELECT E'SET LOCAL extra_float_digits = 1;\n' FROM @extschema@.spind_column_pairs(r)
-         WHERE ARRAY[(dep).type_class, (ref).type_class] && '{float,printed}' LIMIT 1));
-
-    body := format($body$    %5$sFOR batch IN
-        SELECT part, pg_catalog.array_agg(tid) AS tids
-        FROM (SELECT dep.tableoid AS part, dep.ctid AS tid, row_number() OVER () AS n
-              FROM %1$s AS dep
-              WHERE %2$s) AS target
-        GROUP BY part, (n - 1) / %3$s
-    LOOP
-        %6$s%4$s;%7$s
-        COMMIT;
-    END LOOP;$body$,
-        @extschema@.spind_scan_target(r.dep_relid), target_rows, batch_rows,
-        format(statement, saved,
-               E'dep.tableoid = batch.part AND dep.ctid = ANY (batch.tids)\n              AND ' || target_rows),
-        replace(settings, E'\n', E'\n    '), replace(settings, E'\n', E'\n        '),
-        CASE WHEN until_none THEN E'\n        again := again OR FOUND;' END);
-    IF until_none THEN
-        body := format(E'WHILE again LOOP\n    again := false;\n%s\nEND LOOP;', body);
-    END IF;
-    WHILE strpos(body, tag) > 0 LOOP
-        tag := left(tag, -1) || 'x$';
-    END LOOP;
-
-    RETURN ARRAY[
-        (format('CREATE TABLE %s AS TABLE %s WITH NO DATA', saved, @extschema@.spind_quoted_name(changed)),
-         @extschema@.spind_lock('ACCESS SHARE', changed),
-         'Keeps a copy of each row that the next step touches. Drop it when you are satisfied.'),
-        (format(E'DO %s\n#variable_conflict use_column\nDECLARE\n    batch record;\n%sBEGIN\n%s\nEND %1$s', tag,
-                CASE WHEN until_none THEN E'    again boolean := true;\n' END, body),
-         @extschema@.spind_lock('ROW EXCLUSIVE', changed),
-         format('%s Commits every %s rows; safe to stop and run again.', note, batch_rows))
-    ]::@extschema@.spind_step[];
-END $$;
-COMMENT ON FUNCTION spind_batch_steps(spind_relationship, oid, text, text, text, boolean) IS
-    'internal: creates a table for saved rows, then runs a statement on batches of dependent rows';
-
 CREATE FUNCTION spind_set_null_steps(r spind_relationship, target_rows text, note text)
 RETURNS spind_step[]
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    columns text[] := @extschema@.spind_columns_to_null(r);
-    dep text := replace(@extschema@.spind_scan_target(r.dep_relid), '%', '%%');
-    assignments text := (SELECT string_agg(format('%I = NULL', name), ', ') FROM unnest(columns) name);
-BEGIN
-    RETURN ARRAY(
-        SELECT (format('ALTER TABLE %s ALTER COLUMN %I DROP NOT NULL',
-                       @extschema@.spind_quoted_name(r.dep_relid), attname),
-                @extschema@.spind_lock('ACCESS EXCLUSIVE', r.dep_relid),
-                'Reads no rows. Programs that read this column must first be ready for nulls.'
-               )::@extschema@.spind_step
-        FROM pg_attribute WHERE attrelid = r.dep_relid AND attname = ANY (columns) AND attnotnull)
-    || @extschema@.spind_batch_steps(r, r.dep_relid, target_rows, format($q$WITH saved AS (
-            INSERT INTO %%1$s
-            SELECT dep.* FROM %1$s AS dep
-            WHERE %%2$s)
-        UPDATE %1$s AS dep SET %2$s
-        WHERE %%2$s$q$, dep, replace(assignments, '%', '%%')), note);
-END $$;
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN ARRAY(
+    SELECT (format('ALTER TABLE %s ALTER COLUMN %I DROP NOT NULL', spind_quoted_name(attrelid), attname),
+            spind_lock('ACCESS EXCLUSIVE', attrelid),
+            'Reads no rows. Programs that read this column must first be ready for nulls.')::spind_step
+    FROM unnest(spind_columns_to_null(r)) name
+    JOIN pg_attribute ON attrelid = (r).dep_relid AND attname = name AND attnotnull)
+    || spind_batch_steps(r, (r).dep_relid, target_rows, format($sql$WITH saved AS (
+            INSERT INTO %1$s
+            SELECT dep.* FROM %2$s AS dep
+            WHERE %3$s)
+        UPDATE %2$s AS dep SET %4$s
+        WHERE %3$s$sql$,
+        spind_saved_table(r, (r).dep_relid), spind_scan_target((r).dep_relid),
+        spind_is_in_batch(target_rows),
+        (SELECT string_agg(format('%I = NULL', name), ', ') FROM unnest(spind_columns_to_null(r)) name)),
+        note);
 COMMENT ON FUNCTION spind_set_null_steps(spind_relationship, text, text) IS
     'internal: the steps that release some dependent rows from a relationship';
 
 CREATE FUNCTION spind_delete_steps(r spind_relationship) RETURNS spind_step[]
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN spind_batch_steps(r, (r).dep_relid, spind_is_orphan(r),
-    format($q$WITH deleted AS (
+RETURN spind_batch_steps(r, (r).dep_relid, spind_is_orphan(r), format($sql$WITH deleted AS (
             DELETE FROM %s AS dep
-            WHERE %%2$s
+            WHERE %s
             RETURNING dep.*)
-        INSERT INTO %%1$s SELECT * FROM deleted$q$, replace(spind_scan_target((r).dep_relid), '%', '%%')),
+        INSERT INTO %s SELECT * FROM deleted$sql$,
+        spind_scan_target((r).dep_relid), spind_is_in_batch(spind_is_orphan(r)),
+        spind_saved_table(r, (r).dep_relid)),
     concat('Deletes the orphans, near misses included. Rows with a placeholder stay.',
            CASE WHEN (r).dep_relid = (r).ref_relid
                 THEN ' The table references itself, so their descendants go too.' END),
@@ -141,11 +75,27 @@ RETURN spind_batch_steps(r, (r).dep_relid, spind_is_orphan(r),
 COMMENT ON FUNCTION spind_delete_steps(spind_relationship) IS
     'internal: the steps that delete the orphans';
 
+CREATE FUNCTION spind_sequence_steps(rel oid, columns text[]) RETURNS spind_step[]
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN ARRAY(
+    SELECT (format('SELECT pg_catalog.setval(%1$L, pg_catalog.max(%2$I)::bigint) FROM %3$s '
+                   'HAVING pg_catalog.max(%2$I) >= (SELECT last_value FROM %1$s)',
+                   counter, name, spind_quoted_name(rel)),
+            spind_lock('ACCESS SHARE', rel),
+            'Moves the sequence past the new keys, which it would otherwise give out again.')::spind_step
+    FROM unnest(columns) name, pg_get_serial_sequence(spind_quoted_name(rel), name) counter
+    JOIN pg_sequence ON seqrelid = counter::regclass AND seqincrement > 0);
+COMMENT ON FUNCTION spind_sequence_steps(oid, text[]) IS
+    'internal: the steps that keep the sequences of these columns ahead of their values';
+
 CREATE FUNCTION spind_insert_parent_steps(r spind_relationship) RETURNS spind_step[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     ref_name text := @extschema@.spind_quoted_name(r.ref_relid);
     ref_columns text[] := @extschema@.spind_column_names(r.ref_relid, r.ref_attnums);
+    target_rows text := CASE WHEN @extschema@.spind_columns_to_null(r) IS NULL
+                             THEN @extschema@.spind_is_violation(r)
+                             ELSE @extschema@.spind_is_orphan(r) END;
     required text[];
     piece record;
 BEGIN
@@ -161,42 +111,31 @@ BEGIN
             HINT = 'Give them defaults, or use another strategy.';
     END IF;
 
-    -- '042' has no parent as text, but its converted value may have one.
     SELECT string_agg(format('%s AS v%s', @extschema@.spind_converted(dep, source, ref), place),
                       ', ' ORDER BY place) AS converted,
            string_agg(@extschema@.spind_equal(ref, format('wanted.v%s', place),
-                                              ref, format('ref.%I', (ref).name)), ' AND ')
-               FILTER (WHERE is_converted) AS present,
-           string_agg(@extschema@.spind_is_castable(dep, source, ref), ' AND ') AS castable
+                                              ref, format('ref.%I', (ref).name)), ' AND ') AS is_present,
+           string_agg(@extschema@.spind_is_castable(dep, source, ref), ' AND ') AS is_castable,
+           bool_and(@extschema@.spind_can_reference(dep, ref)) AS has_same_types
     INTO piece
-    FROM @extschema@.spind_column_pairs(r), format('dep.%I', (dep).name) AS source,
-         (SELECT NOT bool_and(@extschema@.spind_can_reference(dep, ref))
-          FROM @extschema@.spind_column_pairs(r)) AS types (is_converted);
+    FROM @extschema@.spind_column_pairs(r), format('dep.%I', (dep).name) AS source;
+    target_rows := concat_ws(' AND ', target_rows, piece.is_castable);
 
-    RETURN @extschema@.spind_batch_steps(r, r.ref_relid,
-        concat(CASE WHEN @extschema@.spind_columns_to_null(r) IS NULL
-                    THEN @extschema@.spind_is_violation(r)
-                    ELSE @extschema@.spind_is_orphan(r) END, ' AND ' || piece.castable),
-        format($q$WITH inserted AS (
-            INSERT INTO %s OVERRIDING SYSTEM VALUE
-            SELECT * FROM (SELECT DISTINCT %s AS dep
-            WHERE %%2$s) AS wanted%s
+    -- '042' has no parent as text, but its converted value may have one.  OFFSET 0 keeps that test,
+    -- and its cast, away from the rows that will not cast.
+    RETURN @extschema@.spind_batch_steps(r, r.ref_relid, target_rows, format($sql$WITH inserted AS (
+            INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE
+            SELECT * FROM (SELECT DISTINCT %s FROM %s AS dep
+            WHERE %s OFFSET 0) AS wanted%s
             RETURNING *)
-        INSERT INTO %%1$s SELECT * FROM inserted$q$, VARIADIC ARRAY(
-            SELECT replace(fragment, '%', '%%') FROM unnest(ARRAY[
-                format('%s (%s)', ref_name, @extschema@.spind_quoted_list(ref_columns)),
-                format('%s FROM %s', piece.converted, @extschema@.spind_scan_target(r.dep_relid)),
-                format(E'\n            WHERE NOT EXISTS (SELECT FROM %s AS ref WHERE ', ref_name)
-                    || piece.present || ')']) fragment)),
+        INSERT INTO %s SELECT * FROM inserted$sql$,
+        ref_name, @extschema@.spind_quoted_list(ref_columns), piece.converted,
+        @extschema@.spind_scan_target(r.dep_relid), @extschema@.spind_is_in_batch(target_rows),
+        CASE WHEN NOT piece.has_same_types THEN format(
+            E'\n            WHERE NOT EXISTS (SELECT FROM %s AS ref WHERE %s)', ref_name, piece.is_present) END,
+        @extschema@.spind_saved_table(r, r.ref_relid)),
         'Inserts a parent, with its defaults, for each missing value. Correct near misses first.')
-    || ARRAY(
-        SELECT (format('SELECT pg_catalog.setval(%1$L, pg_catalog.max(%2$I)::bigint) FROM %3$s '
-                       'HAVING pg_catalog.max(%2$I) >= (SELECT last_value FROM %1$s)', counter, name, ref_name),
-                @extschema@.spind_lock('ACCESS SHARE', r.ref_relid),
-                'Moves the sequence past the new keys, which it would otherwise give out again.'
-               )::@extschema@.spind_step
-        FROM unnest(ref_columns) name, pg_get_serial_sequence(ref_name, name) counter
-        JOIN pg_sequence ON seqrelid = counter::regclass AND seqincrement > 0);
+        || @extschema@.spind_sequence_steps(r.ref_relid, ref_columns);
 END $$;
 COMMENT ON FUNCTION spind_insert_parent_steps(spind_relationship) IS
     'internal: the steps that insert the missing parents';

@@ -35,7 +35,8 @@ BEGIN
             || (format('ALTER TABLE %s ALTER COLUMN %I DROP DEFAULT',
                        @extschema@.spind_quoted_name(r.dep_relid), nulled[1]),
                 @extschema@.spind_lock('ACCESS EXCLUSIVE', r.dep_relid),
-                format('Reads no rows. The default, %s, is a placeholder.', old_default))::@extschema@.spind_step
+                format('Reads no rows. The default, %s, is a placeholder.', old_default)
+               )::@extschema@.spind_step
             || steps[cardinality(steps) - 1:];
     END IF;
     RETURN steps;
@@ -63,7 +64,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN ARRAY(
     SELECT (format('ALTER TABLE %s %sALTER COLUMN %I TYPE %s%s USING %s',
                    spind_quoted_name((r).dep_relid),
-                   CASE WHEN lost_default IS NOT NULL THEN format('ALTER COLUMN %I DROP DEFAULT, ', (dep).name) END,
+                   CASE WHEN lost_default IS NOT NULL
+                        THEN format('ALTER COLUMN %I DROP DEFAULT, ', (dep).name) END,
                    (dep).name, format_type((ref).type, -1),
                    CASE WHEN (ref).collation_id NOT IN (0, typcollation)
                         THEN ' COLLATE ' || (ref).collation_id::regcollation::text END,
