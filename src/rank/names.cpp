@@ -142,7 +142,9 @@ bool Names::is_counterpart(ColumnId dep, TableId parent) const {
 Naming Names::of_table(ColumnId dep, TableId parent) const {
   const Name& column = columns_[dep];
   const Name& table = tables_[parent];
+  if (!table.text.empty() && column.unmarked == table.text) return {NameMatch::kTable, 1};
   if (column.stem.empty() || table.stem.empty()) return {};
+  if (!column.digits.empty() && !table.digits.empty() && column.digits != table.digits) return {};
   const std::size_t prefix = prefix_lengths_[parent];
   const std::string_view core = std::string_view(table.stem).substr(prefix);
 
@@ -176,9 +178,10 @@ Naming Names::of_key(ColumnId dep, ColumnId ref) const {
   const Name& column = columns_[dep];
   const Name& key = columns_[ref];
   // A bare "id" says nothing of its table, nor does a name that most keys have.
-  if (key.stem.size() < 2 || is_commonplace_[ref]) return {};
+  if ((key.stem.empty() && key.unmarked.empty()) || is_commonplace_[ref]) return {};
   if (column.text == key.text) return {NameMatch::kKey, 1};
-  if (key.is_marked && (column.stem == key.stem || ends_with_word(column, key.stem))) {
+  if (key.is_marked && !key.stem.empty() && key.digits.empty() &&
+      (column.stem == key.stem || ends_with_word(column, key.stem))) {
     return {NameMatch::kRole, share_of(key.stem, column.stem)};
   }
   return {};

@@ -9,7 +9,7 @@ namespace {
 // A term that names more keys than this singles out none of them.
 constexpr std::size_t kMostKeysPerTerm = 32;
 constexpr std::size_t kShortestTerm = 3;
-constexpr std::size_t kBriefLength = 4;
+constexpr std::size_t kBriefLength = 3;  // what a short form is sure to keep, as in dept
 
 void sort_unique(Columns& columns) {
   std::sort(columns.begin(), columns.end());
@@ -25,7 +25,10 @@ Shortlist::Shortlist(const engine::Schema& schema, const Names& names,
     Columns& columns = by_table_[table];
     for (const Columns& key : keys[table]) columns.insert(columns.end(), key.begin(), key.end());
     sort_unique(columns);
-    for (const ColumnId column : columns) file(names.table(table).stem, column);
+    for (const ColumnId column : columns) {
+      file(names.table(table).text, column);
+      file(names.table(table).stem, column);
+    }
   }
   // Whole names are filed first, so that parts of names never crowd them out.
   for (TableId table = 0; table < keys.size(); ++table) {
@@ -33,6 +36,7 @@ Shortlist::Shortlist(const engine::Schema& schema, const Names& names,
     const std::string_view core = std::string_view(name.stem).substr(names.prefix_length(table));
     for (const ColumnId column : by_table_[table]) {
       file(names.column(column).stem, column);
+      file(names.column(column).unmarked, column);
       file(core, column);
       file(name.last_word(), column);
       file(core.substr(0, kBriefLength), column);
@@ -62,9 +66,11 @@ Columns Shortlist::parents_of(ColumnId dep, std::size_t limit) const {
   const TableId table = schema_.columns[dep].table;
 
   Columns found;
+  look_up(name.unmarked, found);
   for (std::size_t at = 0; at == 0 || at + kShortestTerm <= stem.size(); ++at) {
     look_up(stem.substr(at), found);
   }
+  look_up(stem.substr(0, kBriefLength), found);
   // orders.status_id may mean order_statuses, and shop_orders.tag_id may mean shop_tags.
   const std::string& own = names_.table(table).stem;
   look_up(own + name.stem, found);

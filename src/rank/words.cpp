@@ -95,7 +95,10 @@ bool strip_marker(Words& words, std::span<const std::string> own_markers) {
 
 Name make_name(std::span<const std::string> all, const Words& subject) {
   Name name;
-  for (const std::string& word : all) name.text += word;
+  for (const std::string& word : all) {
+    name.text += word;
+    if (is_digit(word[0])) name.digits += word;
+  }
   for (const std::string& word : subject) {
     if (name.stem.size() < 64) name.word_starts |= std::uint64_t{1} << name.stem.size();
     name.stem += &word == &subject.back() ? stem_of(word) : word;
@@ -155,6 +158,9 @@ Name column_name(std::span<const std::string> words, std::span<const std::string
   const bool is_marked = strip_marker(subject, own_markers);
   Name name = make_name(words, subject);
   name.is_marked = is_marked;
+  if (Words rest(words.begin(), words.end()); strip_marker(rest, own_markers)) {
+    for (const std::string& word : rest) name.unmarked += word;
+  }
   name.is_measure = !is_marked && !subject.empty() &&
                     (has_any(kMeasures, subject) || subject[0] == "num" || subject[0] == "number");
   name.is_hierarchy = has_any(kHierarchy, subject);

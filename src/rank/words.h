@@ -22,6 +22,8 @@ std::string stem_of(std::string_view word);
 // OrderLine and orderline are alike.
 struct Name {
   std::string text;               // all of it: "billto2addressid"
+  std::string unmarked;           // less its marker, if it has one: "billto2address"
+  std::string digits;             // "2"
   std::string stem;               // what it speaks of, without digits or marker: "billtoaddr"
   std::uint64_t word_starts = 0;  // bit i is set if a word begins at stem[i]
   bool is_marked = false;         // it has a word such as "id" or "fk"
