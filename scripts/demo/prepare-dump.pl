@@ -24,7 +24,7 @@ my $may_fail =
 
 my $statement;    # the start of the open statement, as far as it has been read
 my ($is_left_out, $is_essential);
-my $quote_end;    # inside a string, name or comment: the pattern that ends it
+my $quote_end;    # inside a string, name, comment or function body: the pattern that ends it
 my $in_rows;      # between COPY ... FROM stdin and \.
 
 sub fail { print STDERR "line $.: $_[0]\n"; exit 1; }
@@ -94,6 +94,7 @@ sub sql_line {
         }
         elsif (!defined $statement) { $_ = begin_statement($_); }
         elsif (s/^;//) { end_statement(); }
+        elsif (s/^(BEGIN\s+ATOMIC)\b//i) { emit($1); $quote_end = qr/(?:.*?;)??\s*END(?=\s*;)/i; }
         elsif (s/^([Ee]')//) { emit($1); $quote_end = qr/(?:[^'\\]++|\\.|'')*+'/s; }
         elsif (s/^(['"]|\$(?:[A-Za-z_]\w*)?\$)//) {
             my $quote = $1;
@@ -117,10 +118,10 @@ while (my $line = <STDIN>) {
         print $line;
     }
     else {
-        fail('a carriage return with no line feed; save the file with Unix or Windows line ends')
-          if $. == 1 && $line =~ /\r/;
         fail('this is not text; is the file damaged, or in a format that pg_dump does not write?')
           if $line =~ /\0/;
+        fail('a carriage return with no line feed; save the file with Unix or Windows line ends')
+          if $. == 1 && $line =~ /\r/;
         sql_line($line);
     }
 }
