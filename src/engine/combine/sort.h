@@ -1,0 +1,68 @@
+// The sort phase of an n-ary level.  From each chunk of a table it makes a new one whose columns
+// are the combinations, and from there on a combination is treated as any column is.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "engine/combine/tuples.h"
+#include "engine/sort/merge.h"
+
+namespace spind::engine {
+
+struct Combination {
+  Columns columns;
+  // Whether the value filter applies.  Filtered tuples are counted as one value.
+  bool is_filtered = false;
+};
+
+// Sorts and merges.
+std::vector<MergedAttribute> sort_combinations(Leader& leader, const Data& data,
+                                               std::span<const Combination> combinations,
+                                               const TupleRules& rules);
+
+// How many combinations to sort at a time, so that their files stay near the size of the tables'.
+class SortBatch {
+ public:
+  explicit SortBatch(const Data& data);
+
+  void add(const Columns& columns);
+  [[nodiscard]] bool is_full() const;
+
+ private:
+  const Data& data_;
+  std::uint64_t most_tuples_;
+  std::uint64_t tuples_ = 0;
+  std::uint64_t combinations_ = 0;
+};
+
+class SortJob {
+ public:
+  static constexpr JobKind kKind = JobKind::kSort;
+  using Shared = TupleRules;
+  struct Task {
+    Chunk chunk;
+    std::vector<Positions> combinations;
+    std::vector<std::uint8_t> is_filtered;
+
+    static auto members(auto& self) {
+      return std::tie(self.chunk, self.combinations, self.is_filtered);
+    }
+  };
+  struct Reply {
+    Chunk chunk;
+    std::uint64_t filtered_rows = 0;
+  };
+
+  SortJob(Workspace& workspace, const TupleRules& rules)
+      : tuples_(workspace, rules), writer_(workspace.spool, workspace.tuning, false) {}
+  Reply run(const Task& task);
+
+ private:
+  TupleBuilder tuples_;
+  ChunkWriter writer_;
+};
+
+}  // namespace spind::engine

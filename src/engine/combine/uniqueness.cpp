@@ -1,0 +1,128 @@
+#include "engine/combine/uniqueness.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "engine/combine/sort.h"
+
+namespace spind::engine {
+namespace {
+
+using Outcome = DuplicatesJob::Outcome;
+
+constexpr std::size_t kMostInTask = 1024;
+constexpr std::uint64_t kMostRowsInTask = std::uint64_t{1} << 26;
+constexpr std::size_t kSlicesAtOnce = 8;
+constexpr std::size_t kMostSliceKeys = std::size_t{1} << 18;
+
+std::vector<Outcome> search_duplicates(Leader& leader, const Data& data,
+                                       std::span<const Columns> combinations) {
+  Job<DuplicatesJob> job(leader, {});
+  for (std::size_t next = 0; next < combinations.size();) {
+    const Columns& first = combinations[next];
+    DuplicatesJob::Task task{data.chunks_of(first), {}};
+    const std::size_t most =
+        std::clamp<std::size_t>(kMostRowsInTask / data.rows_of(first), 1, kMostInTask);
+    for (; next < combinations.size() && task.combinations.size() < most &&
+           data.table_of(combinations[next]) == data.table_of(first);
+         ++next) {
+      task.combinations.push_back(data.positions_of(combinations[next]));
+    }
+    job.add(task, data.rows_of(first) * task.combinations.size());
+  }
+  job.run();
+  std::vector<Outcome> outcomes;
+  for (std::size_t task = 0; task < job.size(); ++task) {
+    const std::vector<Outcome> reply = job.reply(task);
+    outcomes.insert(outcomes.end(), reply.begin(), reply.end());
+  }
+  return outcomes;
+}
+
+}  // namespace
+
+std::vector<bool> find_unique(Leader& leader, const Data& data,
+                              std::span<const Columns> combinations) {
+  std::vector<bool> is_unique(combinations.size());
+  if (combinations.empty()) return is_unique;
+  std::vector<Outcome> outcomes;
+  leader.enter(Phase::kKeys);
+  with_scratch_files(leader.process,
+                     [&] { outcomes = search_duplicates(leader, data, combinations); });
+
+  for (std::size_t next = 0; next < combinations.size();) {
+    SortBatch batch(data);
+    std::vector<Combination> undecided;
+    std::vector<std::size_t> indexes;
+    for (; next < combinations.size() && !batch.is_full(); ++next) {
+      is_unique[next] = outcomes[next] == Outcome::kUnique;
+      if (outcomes[next] != Outcome::kUndecided) continue;
+      batch.add(combinations[next]);
+      undecided.push_back({combinations[next]});
+      indexes.push_back(next);
+    }
+    if (undecided.empty()) continue;
+    with_scratch_files(leader.process, [&] {
+      auto index = indexes.begin();
+      for (const MergedAttribute& merged : sort_combinations(leader, data, undecided, {})) {
+        is_unique[*index++] = merged.profile.rows > 0 && merged.profile.is_unique();
+      }
+    });
+  }
+  return is_unique;
+}
+
+DuplicatesJob::DuplicatesJob(Workspace& workspace, const TupleRules& rules)
+    : memory_(workspace.tuning.memory), tuples_(workspace, rules) {}
+
+DuplicatesJob::Reply DuplicatesJob::run(const Task& task) {
+  Reply outcomes;
+  std::vector<std::size_t> undecided;
+  for (const Positions& columns : task.combinations) {
+    if (has_duplicate(tuples_.build(task.table.front(), columns))) {
+      outcomes.push_back(Outcome::kNotUnique);
+    } else if (task.table.size() == 1) {
+      outcomes.push_back(seen_.size() > 0 ? Outcome::kUnique : Outcome::kNotUnique);
+    } else {
+      undecided.push_back(outcomes.size());
+      outcomes.push_back(Outcome::kUndecided);
+    }
+  }
+  tuples_.release();
+  for (std::span<const std::size_t> rest(undecided); !rest.empty();) {
+    const std::size_t taken = std::min(kSlicesAtOnce, rest.size());
+    search_slices(task, rest.first(taken), outcomes);
+    rest = rest.subspan(taken);
+  }
+  return outcomes;
+}
+
+bool DuplicatesJob::has_duplicate(std::span<const Key> tuples) {
+  seen_.reset(tuples.size());
+  return std::any_of(tuples.begin(), tuples.end(),
+                     [&](Key key) { return key != kNullKey && !seen_.insert(key); });
+}
+
+void DuplicatesJob::search_slices(const Task& task, std::span<const std::size_t> undecided,
+                                  Reply& outcomes) {
+  const std::size_t most = std::min(kMostSliceKeys, memory_ / 4 / kSlicesAtOnce / sizeof(Key));
+  std::uint64_t rows = 0;
+  for (const Chunk& chunk : task.table) rows += chunk.rows;
+  const std::uint64_t skipped_bits = std::bit_ceil(rows / most + 1) - 1;
+
+  std::vector<std::vector<Key>> slices(undecided.size());
+  for (std::vector<Key>& slice : slices) slice.reserve(std::min<std::uint64_t>(most, rows));
+  for (const Chunk& chunk : task.table) {
+    for (std::size_t i = 0; i < slices.size(); ++i) {
+      for (const Key key : tuples_.build(chunk, task.combinations[undecided[i]])) {
+        if ((key.high & skipped_bits) == 0 && slices[i].size() < most) slices[i].push_back(key);
+      }
+    }
+    tuples_.release();
+  }
+  for (std::size_t i = 0; i < slices.size(); ++i) {
+    if (has_duplicate(slices[i])) outcomes[undecided[i]] = Outcome::kNotUnique;
+  }
+}
+
+}  // namespace spind::engine

@@ -1,0 +1,40 @@
+#include "engine/combine/value_filter.h"
+
+#include <algorithm>
+
+#include "engine/combine/bloom_filter.h"
+#include "engine/hash.h"
+
+namespace spind::engine {
+
+std::uint64_t value_filter_seed(const Tuning& tuning) {
+  return derive_seed(tuning.seed, ~std::uint64_t{0});
+}
+
+Extent build_value_filter(Leader& leader, std::span<const MergedAttribute> columns,
+                          const Columns& dependent) {
+  std::uint64_t values = 0;
+  for (const ColumnId column : dependent) values += columns[column].profile.distinct;
+  BloomFilter filter(std::min(values * BloomFilter::kBytesPerKey, leader.tuning.memory / 16));
+
+  Bytes scratch;
+  std::vector<Key> hashes;
+  for (const ColumnId column : dependent) {
+    for (const Run& run : columns[column].runs) {
+      RunCursor cursor(leader.process, scratch, run, {}, leader.tuning.block_records);
+      for (cursor.look_ahead(1); !cursor.keys().empty(); cursor.look_ahead(1)) {
+        hashes.resize(cursor.keys().size());
+        hash_keys(cursor.keys(), value_filter_seed(leader.tuning), hashes.data());
+        for (const Key hash : hashes) filter.insert(hash);
+        cursor.advance(hashes.size());
+      }
+    }
+  }
+
+  Spool spool(leader.process);
+  const Extent saved = save(spool, filter);
+  spool.flush();
+  return saved;
+}
+
+}  // namespace spind::engine

@@ -1,0 +1,42 @@
+// The tables of a run, once read.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/model.h"
+#include "engine/sort/chunk.h"
+
+namespace spind::engine {
+
+// Columns by their position in their table, as chunks know them.
+using Positions = std::vector<std::uint16_t>;
+
+struct Data {
+  Schema schema;
+  std::vector<Chunks> chunks;     // by TableId
+  std::vector<Profile> profiles;  // by ColumnId, once the first level is merged
+  std::uint64_t cells = 0;
+
+  [[nodiscard]] TableId table_of(const Columns& columns) const {
+    return schema.columns[columns.front()].table;
+  }
+  [[nodiscard]] std::uint64_t rows_of(const Columns& columns) const {
+    const Profile& profile = profiles[columns.front()];
+    return profile.rows + profile.null_rows;
+  }
+  [[nodiscard]] const Chunks& chunks_of(const Columns& columns) const {
+    return chunks[table_of(columns)];
+  }
+  [[nodiscard]] Positions positions_of(const Columns& columns) const {
+    const ColumnId first = schema.tables[table_of(columns)].first_column;
+    Positions positions;
+    positions.reserve(columns.size());
+    for (const ColumnId column : columns) {
+      positions.push_back(static_cast<std::uint16_t>(column - first));
+    }
+    return positions;
+  }
+};
+
+}  // namespace spind::engine

@@ -1,0 +1,28 @@
+#include "engine/hash.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace spind::engine {
+
+Key fingerprint(const void* data, std::size_t size, std::uint64_t seed) {
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(data, size, seed);
+  return {hash.low64, hash.high64 | kTopBit};
+}
+
+[[gnu::flatten]] void hash_keys(std::span<const Key> keys, std::uint64_t seed, Key* out) {
+  for (const Key& key : keys) {
+    const XXH128_hash_t hash = XXH3_128bits_withSeed(&key, sizeof key, seed);
+    *out++ = {hash.low64, hash.high64};
+  }
+}
+
+std::uint64_t checksum(std::span<const std::byte> bytes, std::uint64_t seed) {
+  return XXH3_64bits(bytes.data(), bytes.size()) ^ seed;
+}
+
+std::uint64_t derive_seed(std::uint64_t seed, std::uint64_t purpose) {
+  return XXH3_64bits_withSeed(&purpose, sizeof purpose, seed);
+}
+
+}  // namespace spind::engine

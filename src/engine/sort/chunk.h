@@ -1,0 +1,66 @@
+// A chunk: some rows of a table, stored by column.
+//
+//   | run | codes | run | codes | ... | segment | segment | ... |
+//
+// A column is stored as the run of its distinct keys, which is all that the first level merges,
+// and as a code for each row, which lets later levels line the rows up again.  Codes take one byte
+// if the run is short enough and otherwise two.  The segments locate both.  They are records of
+// equal size, so that nothing about a chunk's columns has to stay in memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/key.h"
+#include "engine/options.h"
+#include "engine/sort/dictionary.h"
+#include "engine/store/run.h"
+#include "engine/store/storage.h"
+
+namespace spind::engine {
+
+struct Chunk {
+  std::uint64_t rows = 0;
+  Extent first_segment;
+};
+
+using Chunks = std::vector<Chunk>;
+
+struct Segment {
+  Run run;
+  Extent codes;
+};
+
+Segment load_segment(Storage& storage, const Chunk& chunk, std::size_t column);
+
+// One column of one chunk, in memory.
+struct ChunkColumn {
+  std::vector<Key> dictionary;
+  std::vector<Code> codes;
+};
+
+void load_column(Storage& storage, const Chunk& chunk, std::size_t column, ChunkColumn& out);
+
+// Writes chunks column by column.
+class ChunkWriter {
+ public:
+  ChunkWriter(Spool& spool, const Tuning& tuning, bool keep_rows)
+      : spool_(spool), runs_(spool, tuning.block_records), keep_rows_(keep_rows) {}
+
+  void add_column(std::span<const Key> rows);
+  Chunk finish(std::uint64_t rows);
+
+ private:
+  Extent write_codes();
+
+  Spool& spool_;
+  RunWriter runs_;
+  bool keep_rows_;
+  Dictionary dictionary_;
+  std::vector<std::uint8_t> short_codes_;
+  std::vector<Segment> segments_;
+};
+
+}  // namespace spind::engine

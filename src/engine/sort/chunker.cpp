@@ -1,0 +1,42 @@
+#include "engine/sort/chunker.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace spind::engine {
+namespace {
+
+// What sorting or probing one column needs for each of its rows.
+constexpr std::size_t kWorkingBytesPerRow = 128;
+constexpr std::size_t kFewestRows = 16;
+// Keeps the columns from competing for the same cache lines.
+constexpr std::size_t kStridePadding = 12;
+
+}  // namespace
+
+void Chunker::begin_table(std::size_t columns) {
+  const std::size_t fitting = tuning_.memory / 2 / (columns * sizeof(Key) + kWorkingBytesPerRow);
+  columns_ = columns;
+  capacity_ = std::min<std::size_t>(tuning_.chunk_rows, std::max(fitting, kFewestRows));
+  stride_ = capacity_ + kStridePadding;
+  if (allocated_ < columns * stride_) {
+    keys_.reset();
+    keys_ = std::make_unique_for_overwrite<Key[]>(columns * stride_);  // NOLINT(*-avoid-c-arrays)
+    allocated_ = columns * stride_;
+  }
+}
+
+void Chunker::flush() {
+  if (rows_ == 0) return;
+  for (std::size_t column = 0; column < columns_; ++column) {
+    writer_.add_column({&keys_[column * stride_], rows_});
+  }
+  chunks_.push_back(writer_.finish(std::exchange(rows_, 0)));
+}
+
+Chunks Chunker::end_table() {
+  flush();
+  return std::exchange(chunks_, {});
+}
+
+}  // namespace spind::engine

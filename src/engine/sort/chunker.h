@@ -1,0 +1,43 @@
+// Cuts a table's rows into chunks as they are read.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "engine/key.h"
+#include "engine/options.h"
+#include "engine/sort/chunk.h"
+
+namespace spind::engine {
+
+class Chunker {
+ public:
+  Chunker(Spool& spool, const Tuning& tuning, bool keep_rows)
+      : tuning_(tuning), writer_(spool, tuning, keep_rows) {}
+
+  void begin_table(std::size_t columns);
+
+  // A row is written in place: the key of column c goes to next_row()[c * stride()].  Neither
+  // this nor commit_row() throws or allocates, so the reader may call them from C callbacks.
+  [[nodiscard]] Key* next_row() const noexcept { return &keys_[rows_]; }
+  [[nodiscard]] std::size_t stride() const noexcept { return stride_; }
+  void commit_row() noexcept { ++rows_; }
+
+  // The rows that fit before the next flush().
+  [[nodiscard]] std::size_t room() const noexcept { return capacity_ - rows_; }
+  void flush();
+  Chunks end_table();
+
+ private:
+  Tuning tuning_;
+  ChunkWriter writer_;
+  std::unique_ptr<Key[]> keys_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
+  std::size_t allocated_ = 0;
+  std::size_t columns_ = 0;
+  std::size_t capacity_ = 0;
+  std::size_t stride_ = 0;
+  std::size_t rows_ = 0;
+  Chunks chunks_;
+};
+
+}  // namespace spind::engine

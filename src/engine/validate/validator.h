@@ -1,0 +1,43 @@
+// The validation phase: from merged attributes to the candidates that hold.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/job.h"
+#include "engine/sort/merge.h"
+#include "engine/validate/count_job.h"
+
+namespace spind::engine {
+
+class Validator {
+ public:
+  // `merged` and `referenced` are indexed by AttributeId.  `merged` must outlive the validator.
+  Validator(Leader& leader, std::span<const MergedAttribute> merged,
+            std::vector<Referenced> referenced, const Counting& counting);
+
+  // Reads the attributes, range by range.  Removes the dependents whose candidates all failed in
+  // the first ranges, since those are not read to their end.  Call it once, before count().
+  void read(std::vector<Dependent>& dependents, Scope scope);
+
+  // Takes some of the dependents that read() left.  The matches come in their order.
+  std::vector<Match> count(std::span<const Dependent> dependents, const CountRequest& request);
+
+  // Takes an attribute out of the candidates of later counts.
+  void exclude_referenced(AttributeId attribute) { referenced_[attribute].is_eligible = false; }
+
+ private:
+  [[nodiscard]] std::vector<MergeInput> inputs_for(std::span<const Dependent> dependents,
+                                                   Scope scope) const;
+  void group(std::vector<MergeInput> inputs, std::span<const KeyRange> ranges,
+             std::uint64_t records_per_range);
+  void drop_hopeless(std::vector<Dependent>& dependents, Scope scope);
+
+  Leader& leader_;
+  std::span<const MergedAttribute> merged_;
+  std::vector<Referenced> referenced_;
+  Counting counting_;
+  std::vector<SavedPage> pages_;
+};
+
+}  // namespace spind::engine

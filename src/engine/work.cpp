@@ -1,0 +1,36 @@
+#include <stdexcept>
+
+#include "engine/combine/probe.h"
+#include "engine/combine/screen.h"
+#include "engine/combine/sort.h"
+#include "engine/combine/uniqueness.h"
+#include "engine/job.h"
+#include "engine/sort/merge.h"
+#include "engine/validate/count_job.h"
+#include "engine/validate/group_job.h"
+
+namespace spind::engine {
+
+void work(Process& process, const JobHeader& job, TaskQueue& queue) {
+  switch (job.kind) {
+    case JobKind::kSort:
+      return work_as<SortJob>(process, job, queue);
+    case JobKind::kMerge:
+      return work_as<MergeJob>(process, job, queue);
+    case JobKind::kGroup:
+      return work_as<GroupJob>(process, job, queue);
+    case JobKind::kCount:
+      return work_as<CountJob>(process, job, queue);
+    case JobKind::kProbe:
+      return work_as<ProbeJob>(process, job, queue);
+    case JobKind::kScreen:
+      return work_as<ScreenJob>(process, job, queue);
+    case JobKind::kDuplicates:
+      return work_as<DuplicatesJob>(process, job, queue);
+    case JobKind::kRead:
+      break;
+  }
+  throw std::logic_error("the engine cannot run this kind of job");
+}
+
+}  // namespace spind::engine
