@@ -2,9 +2,7 @@
 -- by the rule of pg_stats.  They can be computed again, so pg_dump leaves them out.
 
 CREATE FUNCTION spind_may_read(rel oid, attnums smallint[]) RETURNS boolean
-LANGUAGE sql STABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
-RETURN coalesce((SELECT bool_and(has_column_privilege(rel, a, 'SELECT')) FROM unnest(attnums) a)
-                AND NOT row_security_active(rel), false);
+LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION spind_may_read(oid, smallint[]) IS
     'whether the current role may read every row of these columns';
 

@@ -138,13 +138,14 @@ class Job {
   }
   [[nodiscard]] std::size_t size() const { return slots_.size(); }
 
-  void run() {
+  void run() { run(leader_.tuning.processes); }
+  void run(unsigned most_processes) {
     if (slots_.empty()) return;
     spool_.flush();
     const Tuning& tuning = leader_.tuning;
     const std::uint64_t worthwhile =
         tuning.min_parallel_values == 0 ? tuning.processes : values_ / tuning.min_parallel_values;
-    const auto processes = std::min<std::uint64_t>({tuning.processes, slots_.size(), worthwhile});
+    const auto processes = std::min<std::uint64_t>({most_processes, slots_.size(), worthwhile});
     leader_.scheduler.run(header_, slots_, std::max(1U, static_cast<unsigned>(processes)));
   }
 

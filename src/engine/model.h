@@ -35,6 +35,8 @@ struct Table {
   std::vector<Columns> keys;
   // Whether the table declares any key, read or not.  If not, its keys come from its data.
   bool declares_key = false;
+  // What is read of its other declared keys.
+  std::vector<Columns> partly_read_keys{};
 };
 
 struct Column {

@@ -17,6 +17,12 @@ std::uint64_t choose(std::uint64_t n, unsigned k) {
   return ways;
 }
 
+bool contains(const Columns& key, const Columns& columns) {
+  return std::all_of(columns.begin(), columns.end(), [&](ColumnId column) {
+    return std::find(key.begin(), key.end(), column) != key.end();
+  });
+}
+
 }  // namespace
 
 Keys::Keys(const Data& data)
@@ -51,21 +57,27 @@ bool Keys::is_key(Columns columns) const {
                      [&](std::uint32_t index) { return keys[index] == columns; });
 }
 
+bool Keys::is_in_key(ColumnId column) const {
+  const Table& table = data_.schema.tables[data_.schema.columns[column].table];
+  return !by_column_[column].empty() ||
+         std::any_of(table.partly_read_keys.begin(), table.partly_read_keys.end(),
+                     [&](const Columns& key) { return contains(key, {column}); });
+}
+
 bool Keys::is_in_composite_key(ColumnId column) const {
   return by_column_[column].size() > (is_single_key_[column] ? 1U : 0U);
 }
 
 Columns Keys::extensions(const Columns& columns) const {
   Columns found;
-  for (const std::uint32_t index : by_column_[columns.front()]) {
-    const Columns& key = by_table_[data_.table_of(columns)][index];
-    if (key.size() > columns.size() &&
-        std::all_of(columns.begin(), columns.end(), [&](ColumnId column) {
-          return std::binary_search(key.begin(), key.end(), column);
-        })) {
+  const auto consider = [&](const Columns& key) {
+    if (key.size() > columns.size() && contains(key, columns)) {
       found.insert(found.end(), key.begin(), key.end());
     }
-  }
+  };
+  const TableId table = data_.table_of(columns);
+  for (const std::uint32_t index : by_column_[columns.front()]) consider(by_table_[table][index]);
+  for (const Columns& key : data_.schema.tables[table].partly_read_keys) consider(key);
   std::sort(found.begin(), found.end());
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;

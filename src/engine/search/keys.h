@@ -27,7 +27,7 @@ class Keys {
   [[nodiscard]] const std::vector<std::vector<Columns>>& by_table() const { return by_table_; }
   [[nodiscard]] bool is_key(Columns columns) const;
   [[nodiscard]] bool is_key(ColumnId column) const { return is_single_key_[column]; }
-  [[nodiscard]] bool is_in_key(ColumnId column) const { return !by_column_[column].empty(); }
+  [[nodiscard]] bool is_in_key(ColumnId column) const;
   [[nodiscard]] bool is_in_composite_key(ColumnId column) const;
   // The columns, in ascending order, of all longer keys that contain these.
   [[nodiscard]] Columns extensions(const Columns& columns) const;

@@ -1,0 +1,219 @@
+#include "pg/catalog/inventory.h"
+
+#include <utility>
+
+#include "pg/catalog/locks.h"
+#include "pg/catalog/relations.h"
+#include "pg/compat.h"
+#include "pg/datums.h"
+
+extern "C" {
+#include "access/xact.h"
+#include "access/xlog.h"
+#include "catalog/pg_collation.h"
+#include "utils/builtins.h"
+#include "utils/rls.h"
+}
+
+namespace spind::pg {
+namespace {
+
+// The caller's `exclude` patterns.
+class Exclusions {
+ public:
+  explicit Exclusions(const std::vector<std::string>& patterns)
+      : patterns_(patterns), is_used_(patterns.size()) {
+    for (const std::string& pattern : patterns) datums_.push_back(text_datum(pattern));
+  }
+
+  std::optional<std::string> reason_for(const std::string& name) {
+    std::optional<std::string> reason;
+    for (std::size_t i = 0; i < patterns_.size(); ++i) {
+      const Datum text = text_datum(name);
+      const bool matches = guarded([&] {
+        const Datum result = DirectFunctionCall2Coll(textlike, C_COLLATION_OID, text, datums_[i]);
+        pfree(DatumGetPointer(text));
+        return DatumGetBool(result);
+      });
+      if (!matches) continue;
+      is_used_[i] = true;
+      reason = "excluded by pattern \"" + patterns_[i] + '"';
+    }
+    return reason;
+  }
+
+  [[nodiscard]] std::vector<std::string> unused() const {
+    std::vector<std::string> unused;
+    for (std::size_t i = 0; i < patterns_.size(); ++i) {
+      if (!is_used_[i]) unused.push_back(patterns_[i]);
+    }
+    return unused;
+  }
+
+ private:
+  const std::vector<std::string>& patterns_;
+  std::vector<Datum> datums_;
+  std::vector<bool> is_used_;
+};
+
+bool may_read_some_of(const RelationFacts& relation) {
+  return guarded([&] {
+    bool is_missing = false;
+    return may_use_schema(relation.schema_id) &&
+           (pg_class_aclcheck_ext(relation.relid, GetUserId(), ACL_SELECT, &is_missing) ==
+                ACLCHECK_OK ||
+            is_missing ||
+            pg_attribute_aclcheck_all(relation.relid, GetUserId(), ACL_SELECT, ACLMASK_ANY) ==
+                ACLCHECK_OK);
+  });
+}
+
+bool may_read_column(Oid relid, AttrNumber attnum) {
+  return guarded([&] {
+    return pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK ||
+           pg_attribute_aclcheck(relid, attnum, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
+  });
+}
+
+// Why the rows of a locked relation cannot be read, if there is a reason.
+const char* obstacle_in(const RelationFacts& store) {
+  if (!store.is_populated) return "materialized view has not been populated";
+  if (store.persistence == RELPERSISTENCE_UNLOGGED && guarded(RecoveryInProgress)) {
+    return "unlogged table cannot be read on a standby";
+  }
+  if (IsolationUsesXactSnapshot() && is_newer_than_snapshot(store.relid)) {
+    return "created, truncated or rewritten after the transaction's snapshot was taken";
+  }
+  return nullptr;
+}
+
+class Builder {
+ public:
+  explicit Builder(const Request& request)
+      : request_(request), exclusions_(request.exclude), classes_(request.compare) {}
+
+  Inventory build() && {
+    std::vector<RelationFacts> relations =
+        request_.tables ? named_relations(*request_.tables) : tables_in(request_.schemas);
+    std::erase_if(relations, [&](const RelationFacts& relation) { return !is_wanted(relation); });
+    TableLocker locker(relations);
+    for (const RelationFacts& listed : relations) {
+      const std::optional<std::vector<Oid>> tree = locker.lock(listed);
+      // Anything may have changed until the lock was ours.
+      const std::optional<RelationFacts> relation = describe_relation(listed.relid);
+      if (!relation) continue;
+      if (tree) {
+        add_table(*relation, *tree);
+      } else {
+        skip(*relation, {}, "locked by another session for longer than spind.lock_wait", true);
+      }
+    }
+    inventory_.unused_patterns = exclusions_.unused();
+    return std::move(inventory_);
+  }
+
+ private:
+  void skip(const RelationFacts& relation, std::optional<std::string> column, std::string reason,
+            bool is_surprising) {
+    inventory_.skipped.push_back({relation.relid, relation.schema, relation.name, std::move(column),
+                                  std::move(reason), is_surprising});
+  }
+
+  // What can be decided without a lock is, so that nobody locks tables that they may not read.
+  bool is_wanted(const RelationFacts& relation) {
+    if (!request_.tables) {
+      if (const std::optional<std::string> extension = extension_of(relation.relid)) {
+        if (*extension != "spind") skip(relation, {}, "belongs to extension " + *extension, false);
+        return false;
+      }
+    }
+    if (std::optional<std::string> reason = exclusions_.reason_for(relation.name)) {
+      skip(relation, {}, std::move(*reason), false);
+    } else if (relation.is_others_temporary) {
+      skip(relation, {}, "temporary table of another session", true);
+    } else if (!may_read_some_of(relation)) {
+      skip(relation, {}, "permission denied", true);
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  void add_table(const RelationFacts& relation, const std::vector<Oid>& tree) {
+    if (guarded([&] { return check_enable_rls(relation.relid, InvalidOid, true); }) ==
+        RLS_ENABLED) {
+      return skip(relation, {}, "row-level security would hide rows", true);
+    }
+    std::vector<Oid> stores;
+    bool needs_query = false;
+    for (const Oid member : tree) {
+      const std::optional<RelationFacts> store = describe_relation(member);
+      if (!store || store->kind == RELKIND_PARTITIONED_TABLE) continue;
+      if (!RELKIND_HAS_STORAGE(store->kind)) {
+        needs_query = true;
+      } else if (const char* obstacle = obstacle_in(*store)) {
+        return skip(relation, {}, obstacle, true);
+      }
+      stores.push_back(member);
+    }
+    if (needs_query && !request_.tables) {
+      return skip(relation, {}, "has foreign partitions, and is read only when named", true);
+    }
+
+    engine::Table table;
+    table.first_column = static_cast<engine::ColumnId>(inventory_.columns.size());
+    add_columns(relation);
+    table.column_count = static_cast<std::uint32_t>(inventory_.columns.size()) - table.first_column;
+    if (table.column_count == 0) return;
+    add_keys(relation.relid, table);
+    inventory_.schema.tables.push_back(std::move(table));
+    inventory_.tables.push_back({relation.relid, relation.kind, relation.schema, relation.name,
+                                 needs_query ? std::nullopt : std::optional(std::move(stores)),
+                                 relation.persistence == RELPERSISTENCE_TEMP});
+  }
+
+  void add_columns(const RelationFacts& relation) {
+    const std::vector<AttributeFacts> attributes = attributes_of(relation.relid);
+    if (attributes.empty()) skip(relation, {}, "has no columns", false);
+    for (const AttributeFacts& attribute : attributes) {
+      if (auto reason = exclusions_.reason_for(relation.name + '.' + attribute.name)) {
+        skip(relation, attribute.name, std::move(*reason), false);
+      } else if (!may_read_column(relation.relid, attribute.attnum)) {
+        skip(relation, attribute.name, "permission denied", true);
+      } else if (const auto encoding = classes_.encoding_for(attribute.type, attribute.collation)) {
+        inventory_.columns.push_back({attribute.attnum, attribute.name, *encoding});
+        inventory_.schema.columns.push_back(
+            {static_cast<engine::TableId>(inventory_.tables.size()), encoding->value_class});
+      } else {
+        const std::string type = guarded([&] { return format_type_be(attribute.type); });
+        skip(relation, attribute.name, "type " + type + " has no btree equality", false);
+      }
+    }
+  }
+
+  void add_keys(Oid relid, engine::Table& table) const {
+    for (const std::vector<AttrNumber>& attnums : unique_keys_of(relid)) {
+      table.declares_key = true;
+      engine::Columns key;
+      for (engine::ColumnId id = table.first_column; id < inventory_.columns.size(); ++id) {
+        if (std::count(attnums.begin(), attnums.end(), inventory_.columns[id].attnum) > 0) {
+          key.push_back(id);
+        }
+      }
+      if (key.empty()) continue;
+      (key.size() == attnums.size() ? table.keys : table.partly_read_keys)
+          .push_back(std::move(key));
+    }
+  }
+
+  const Request& request_;
+  Exclusions exclusions_;
+  ValueClasses classes_;
+  Inventory inventory_;
+};
+
+}  // namespace
+
+Inventory take_inventory(const Request& request) { return Builder(request).build(); }
+
+}  // namespace spind::pg

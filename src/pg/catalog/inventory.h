@@ -1,0 +1,59 @@
+// The tables and columns that a run reads, and those that it leaves out.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/model.h"
+#include "pg/read/encoding.h"
+#include "pg/request.h"
+#include "pg/server.h"
+
+extern "C" {
+#include "access/attnum.h"
+}
+
+namespace spind::pg {
+
+struct TableEntry {
+  Oid relid = InvalidOid;
+  char kind = 0;  // pg_class.relkind
+  std::string schema;
+  std::string name;
+  // The relations that store its rows: itself, or its leaf partitions.  Absent where only a query
+  // can tell, as for a view or anything foreign.
+  std::optional<std::vector<Oid>> stores;
+  bool is_temporary = false;
+};
+
+struct ColumnEntry {
+  AttrNumber attnum = 0;
+  std::string name;
+  Encoding encoding;
+};
+
+struct Skipped {
+  Oid relid = InvalidOid;
+  std::string schema;
+  std::string table;
+  std::optional<std::string> column;
+  std::string reason;
+  // Whether the caller could not have known, and so is told.
+  bool is_surprising = false;
+};
+
+// `tables` and `columns` are indexed as those of `schema` are.  Tables are in order of name.
+struct Inventory {
+  engine::Schema schema;
+  std::vector<TableEntry> tables;
+  std::vector<ColumnEntry> columns;
+  std::vector<Skipped> skipped;
+  std::vector<std::string> unused_patterns;
+};
+
+// Locks the tables until the transaction ends.  The run's snapshot must be taken after this.
+Inventory take_inventory(const Request& request);
+
+}  // namespace spind::pg

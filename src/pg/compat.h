@@ -1,0 +1,74 @@
+// Everything that differs between PostgreSQL 15 and 18.  These functions can raise errors.
+#pragma once
+
+#include "pg/server.h"
+
+extern "C" {
+#include "access/heapam.h"
+#include "catalog/pg_namespace.h"
+#include "storage/bufmgr.h"
+#include "storage/fd.h"
+#include "utils/acl.h"
+#include "utils/wait_event.h"
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+}
+
+static_assert(PG_VERSION_NUM >= 150000, "spind needs PostgreSQL 15 or later");
+
+namespace spind::pg {
+
+inline bool may_use_schema(Oid schema) {
+#if PG_VERSION_NUM >= 160000
+  return object_aclcheck(NamespaceRelationId, schema, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#else
+  return pg_namespace_aclcheck(schema, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#endif
+}
+
+// The most that one call of file_read or file_write may be asked for.
+inline constexpr std::size_t kMostFileBytes = std::size_t{1} << 30;
+
+inline ssize_t file_read(File file, void* data, std::size_t size, off_t offset) {
+  return FileRead(file, static_cast<char*>(data), static_cast<int>(size), offset,
+                  WAIT_EVENT_BUFFILE_READ);
+}
+
+inline ssize_t file_write(File file, const void* data, std::size_t size, off_t offset) {
+  return FileWrite(file, static_cast<char*>(const_cast<void*>(data)), static_cast<int>(size),
+                   offset, WAIT_EVENT_BUFFILE_WRITE);
+}
+
+struct BlockRange {
+  BlockNumber first = 0;
+  BlockNumber end = InvalidBlockNumber;  // may lie past the end of the table
+};
+
+// Makes a heap scan that has not started read some blocks only, and through the caller's buffer
+// ring whatever the table's size.  Call unsteer_heap_scan() before the scan is ended.
+inline void steer_heap_scan(TableScanDesc scan, BlockRange blocks, BufferAccessStrategy ring) {
+  auto* heap = reinterpret_cast<HeapScanDesc>(scan);
+  blocks.end = std::min(blocks.end, heap->rs_nblocks);
+#if PG_VERSION_NUM >= 170000
+  const auto next_block = [](ReadStream*, void* state, void*) {
+    auto* left = static_cast<BlockRange*>(state);
+    return left->first < left->end ? left->first++ : InvalidBlockNumber;
+  };
+  auto* left = new (palloc(sizeof blocks)) BlockRange(blocks);
+  read_stream_end(heap->rs_read_stream);
+  heap->rs_read_stream = read_stream_begin_relation(READ_STREAM_SEQUENTIAL, ring, scan->rs_rd,
+                                                    MAIN_FORKNUM, next_block, left, 0);
+#else
+  const bool is_empty = blocks.first >= blocks.end;
+  heap_setscanlimits(scan, is_empty ? 0 : blocks.first, is_empty ? 0 : blocks.end - blocks.first);
+  heap->rs_strategy = ring;
+#endif
+}
+
+inline void unsteer_heap_scan(TableScanDesc scan) {
+  // The scan would free the ring.
+  reinterpret_cast<HeapScanDesc>(scan)->rs_strategy = nullptr;
+}
+
+}  // namespace spind::pg

@@ -1,0 +1,28 @@
+// Conversions between datums and C++ values.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pg/guard.h"
+
+namespace spind::pg {
+
+std::string string_from(Datum value);
+// Flattens an array of any shape.  Null elements come as empty optionals.
+std::vector<std::optional<Datum>> elements_of(Datum array);
+
+static_assert(FLOAT8PASSBYVAL, "spind needs a 64-bit server");
+
+inline Datum count_datum(std::uint64_t count) { return Int64GetDatum(static_cast<int64>(count)); }
+Datum text_datum(std::string_view value);
+Datum array_datum(std::span<const Datum> elements, Oid element_type);
+
+// A name as SQL must spell it.
+std::string quoted(const std::string& name);
+std::string quoted(const std::string& schema, const std::string& name);
+
+}  // namespace spind::pg

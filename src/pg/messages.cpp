@@ -1,0 +1,99 @@
+#include "pg/messages.h"
+
+#include "pg/datums.h"
+
+namespace spind::pg {
+namespace {
+
+constexpr std::size_t kMostNamed = 5;
+
+void report_skipped(const Request& request, const Inventory& inventory) {
+  std::uint64_t tables = 0;
+  std::uint64_t columns = 0;
+  std::string detail;
+  for (const Skipped& skipped : inventory.skipped) {
+    if (!skipped.is_surprising) continue;
+    ++(skipped.column ? columns : tables);
+    if (tables + columns > kMostNamed) continue;
+    detail += (detail.empty() ? "" : "\n") + quoted(skipped.schema, skipped.table) +
+              (skipped.column ? '.' + quoted(*skipped.column) : "") + ": " + skipped.reason;
+  }
+  if (tables + columns == 0) return;
+  if (tables + columns > kMostNamed) {
+    detail += "\nand " + std::to_string(tables + columns - kMostNamed) + " more";
+  }
+  std::string what = tables > 0 ? counted(tables, "table", "tables") : "";
+  if (columns > 0) what += (what.empty() ? "" : " and ") + counted(columns, "column", "columns");
+  SPIND_NOTICE(errmsg("skipped %s that could not be read", what.c_str()),
+               errdetail_internal("%s", detail.c_str()),
+               request.store ? errhint("spind_skipped lists all that was left out.") : 0);
+}
+
+}  // namespace
+
+std::string counted(std::uint64_t count, const char* one, const char* many) {
+  return std::to_string(count) + ' ' + (count == 1 ? one : many);
+}
+
+void report_inventory(const Request& request, const Inventory& inventory) {
+  for (const std::string& pattern : inventory.unused_patterns) {
+    SPIND_NOTICE(errmsg("exclude pattern \"%s\" matches nothing", pattern.c_str()),
+                 errhint("Patterns are matched with LIKE against 'table' and 'table.column', "
+                         "without the schema."));
+  }
+  report_skipped(request, inventory);
+  if (inventory.tables.empty()) {
+    SPIND_NOTICE(errmsg("there are no tables to search"),
+                 inventory.skipped.empty() && !request.tables
+                     ? errhint("Views, foreign tables, temporary tables and single partitions are "
+                               "read only when named in \"tables\".")
+                     : 0);
+  }
+}
+
+void report_search(const engine::Report& report) {
+  if (report.kept_likeliest) {
+    SPIND_NOTICE(
+        errmsg("kept only each column's likeliest parents among keys"),
+        errdetail("There are more unary dependencies than \"spind.result_budget\" allows."),
+        errhint("Raise the budget, or use search => 'all', to list them all."));
+  }
+  if (const unsigned arity = report.narrowed_at.value_or(0); arity > 0) {
+    SPIND_NOTICE(
+        errmsg("from arity %u on, searched only for dependencies into keys", arity),
+        errhint("Raise \"spind.search_budget\", or use search => 'all', to search further."));
+  }
+  if (const unsigned arity = report.stopped_at.value_or(0); arity > 0) {
+    SPIND_NOTICE(
+        errmsg("stopped before arity %u, which has too many candidates even into keys", arity),
+        errhint("Raise \"spind.search_budget\", or use search => 'keys', to search further."));
+  }
+  if (report.tables_with_unknown_keys > 0) {
+    const std::string tables = counted(report.tables_with_unknown_keys, "table", "tables");
+    SPIND_NOTICE(
+        errmsg("did not try every composite key of %s with no declared key", tables.c_str()),
+        errhint("Declare the keys, or raise \"spind.search_budget\"."));
+  }
+}
+
+void fail_for_size(const engine::TooManyCandidates::Facts& facts, const engine::Budgets& budgets) {
+  const std::string count =
+      (facts.count_is_complete ? "" : "more than ") + std::to_string(facts.count);
+  const std::string limit = std::to_string(budgets.candidate_limit);
+  std::string message =
+      "search has " + count + " candidates at level " + std::to_string(facts.arity);
+  std::string remedy =
+      "Pass max_arity => " + std::to_string(facts.arity - 1) + " or search => 'auto'";
+  if (facts.for_keys) {
+    message = "tables with no declared key have " + count + " combinations that might be keys";
+    remedy = "Declare their keys, pass search => 'auto'";
+  } else if (facts.arity == 1) {
+    remedy = "Pass search => 'auto'";
+  }
+  SPIND_ERROR(
+      errcode(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED), errmsg_internal("%s", message.c_str()),
+      errdetail("\"spind.candidate_limit\" allows %s for all levels together.", limit.c_str()),
+      errhint("%s, exclude columns, or raise the limit.", remedy.c_str()));
+}
+
+}  // namespace spind::pg

@@ -1,0 +1,180 @@
+#include "pg/read/encoder.h"
+
+#include <sys/socket.h>
+
+#include <array>
+#include <cmath>
+
+#include "pg/compat.h"
+#include "pg/read/numeric.h"
+
+extern "C" {
+#include "catalog/pg_collation.h"
+#include "common/shortest_dec.h"
+#include "utils/builtins.h"
+#include "utils/date.h"
+#include "utils/formatting.h"
+#include "utils/inet.h"
+#include "utils/timestamp.h"
+#include "utils/uuid.h"
+}
+
+namespace spind::pg {
+namespace {
+
+using engine::Key;
+using engine::KeyMaker;
+
+constexpr int kRememberedBits = 8;
+
+std::string_view contents_of(Datum value) {
+  auto* stored = reinterpret_cast<varlena*>(DatumGetPointer(value));
+  if (VARATT_IS_COMPRESSED(stored) || VARATT_IS_EXTERNAL(stored)) {
+    stored = pg_detoast_datum_packed(stored);
+  }
+  return {VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored)};
+}
+
+std::string_view without_padding(std::string_view value) {
+  constexpr std::string_view kBlanks = "        ";
+  while (value.ends_with(kBlanks)) value.remove_suffix(kBlanks.size());
+  while (value.ends_with(' ')) value.remove_suffix(1);
+  return value;
+}
+
+template <typename T>
+std::string_view bytes_of(const T& value, std::size_t size = sizeof(T)) {
+  return {reinterpret_cast<const char*>(&value), size};
+}
+
+// `exact_below` bounds the whole numbers that print as themselves.
+template <typename Float>
+Key float_key(const KeyMaker& maker, Float value, Float exact_below, int (*print)(Float, char*)) {
+  if (std::fabs(value) < exact_below && value == std::trunc(value)) {
+    return engine::whole_key(static_cast<std::int64_t>(value));
+  }
+  std::array<char, DOUBLE_SHORTEST_DECIMAL_LEN> digits{};
+  const auto length = static_cast<std::size_t>(print(value, digits.data()));
+  return maker.printed_number({digits.data(), length});
+}
+
+Key date_key(const KeyMaker& maker, engine::ClassId value_class, DateADT date) {
+  if (DATE_IS_NOBEGIN(date)) return KeyMaker::scalar(value_class, DT_NOBEGIN);
+  if (DATE_IS_NOEND(date)) return KeyMaker::scalar(value_class, DT_NOEND);
+  // Dates reach further than timestamps do.
+  if (date >= TIMESTAMP_END_JULIAN - POSTGRES_EPOCH_JDATE) {
+    return maker.bytes(value_class, bytes_of(date));
+  }
+  return KeyMaker::scalar(value_class, date * USECS_PER_DAY);
+}
+
+// As interval_eq, with 30 days to a month and 24 hours to a day.
+Key interval_key(const KeyMaker& maker, engine::ClassId value_class, const Interval& interval) {
+  __extension__ const __int128 days = int64{interval.month} * DAYS_PER_MONTH + interval.day;
+  return maker.bytes(value_class, bytes_of(days * USECS_PER_DAY + interval.time));
+}
+
+Key inet_key(const KeyMaker& maker, engine::ClassId value_class, const inet* address) {
+  return maker.bytes(value_class, {VARDATA_ANY(address), offsetof(inet_struct, ipaddr) +
+                                                             std::size_t(ip_addrsize(address))});
+}
+
+// Only the collation's hash function sees which strings it takes to be equal.  It yields 64 bits.
+Key collated_key(const KeyMaker& maker, const Encoding& encoding, std::string_view value) {
+  const Datum text =
+      PointerGetDatum(cstring_to_text_with_len(value.data(), static_cast<int>(value.size())));
+  const Key seeds = maker.bytes(encoding.value_class, {});
+  const auto hash = [&](std::uint64_t seed) {
+    return DatumGetUInt64(
+        DirectFunctionCall2Coll(hashtextextended, encoding.collation, text, UInt64GetDatum(seed)));
+  };
+  return maker.bytes(encoding.value_class, bytes_of(Key{hash(seeds.low), hash(seeds.high)}));
+}
+
+}  // namespace
+
+Encoder::Encoder(const Encoding& encoding, const KeyMaker& maker)
+    : encoding_(encoding), maker_(&maker) {
+  if (OidIsValid(encoding.function)) fmgr_info(encoding.function, &function_);
+  if (encoding.is_by_value) {
+    remembered_ = static_cast<Remembered*>(palloc0(sizeof(Remembered) << kRememberedBits));
+  }
+}
+
+inline Key Encoder::string(std::string_view value) const {
+  if (encoding_.value_class == engine::kTextClass) return maker_->text(value);
+  if (OidIsValid(encoding_.collation)) return collated_key(*maker_, encoding_, value);
+  return maker_->bytes(encoding_.value_class, value);
+}
+
+Key Encoder::printed(Datum value) {
+  const auto print = [&] {
+    return string(encoding_.method == Method::kCast ? contents_of(FunctionCall1(&function_, value))
+                                                    : OutputFunctionCall(&function_, value));
+  };
+  if (remembered_ == nullptr) return print();
+  Remembered& slot = remembered_[engine::scatter({value, 0}) >> (64 - kRememberedBits)];
+  if (!slot.is_set || slot.value != value) slot = {value, print(), true};
+  return slot.key;
+}
+
+[[gnu::always_inline]] inline Key Encoder::encode(Datum value) {
+  switch (encoding_.method) {
+    case Method::kInt16:
+      return engine::whole_key(DatumGetInt16(value));
+    case Method::kInt32:
+      return engine::whole_key(DatumGetInt32(value));
+    case Method::kInt64:
+      return engine::whole_key(DatumGetInt64(value));
+    case Method::kNumeric:
+      return numeric_key(*maker_, contents_of(value));
+    case Method::kDate:
+      return date_key(*maker_, encoding_.value_class, DatumGetDateADT(value));
+    case Method::kBoolean:
+      return KeyMaker::scalar(encoding_.value_class, DatumGetBool(value) ? 1 : 0);
+    case Method::kScalar:
+      return KeyMaker::scalar(encoding_.value_class, DatumGetInt64(value));
+    case Method::kBytes:
+      return string(contents_of(value));
+    case Method::kBlankPadded:
+      return string(without_padding(contents_of(value)));
+    default:
+      return encode_rare(value);
+  }
+}
+
+Key Encoder::encode_rare(Datum value) {
+  const engine::ClassId value_class = encoding_.value_class;
+  switch (encoding_.method) {
+    case Method::kOid:
+      return engine::whole_key(DatumGetObjectId(value));
+    case Method::kFloat4:
+      return float_key(*maker_, DatumGetFloat4(value), 1e7F, float_to_shortest_decimal_bufn);
+    case Method::kFloat8:
+      return float_key(*maker_, DatumGetFloat8(value), 1e15, double_to_shortest_decimal_bufn);
+    case Method::kUuid:
+      return maker_->uuid(std::to_array(DatumGetUUIDP(value)->data));
+    case Method::kInterval:
+      return interval_key(*maker_, value_class, *DatumGetIntervalP(value));
+    case Method::kInet:
+      return inet_key(*maker_, value_class, DatumGetInetPP(value));
+    case Method::kMacaddr:
+      return maker_->bytes(value_class, bytes_of(*DatumGetMacaddrP(value)));
+    case Method::kCitext: {
+      const std::string_view text = contents_of(value);
+      return maker_->bytes(value_class,
+                           str_tolower(text.data(), text.size(), DEFAULT_COLLATION_OID));
+    }
+    default:
+      return printed(value);
+  }
+}
+
+void Encoder::encode_row(Encoder* encoders, int columns, const Datum* values, const bool* nulls,
+                         Key* keys, std::size_t stride) {
+  for (int i = 0; i < columns; ++i, keys += stride) {
+    *keys = nulls[i] ? engine::kNullKey : encoders[i].encode(values[i]);
+  }
+}
+
+}  // namespace spind::pg

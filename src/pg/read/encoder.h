@@ -1,0 +1,43 @@
+// Makes the keys of one column's values.
+//
+// This runs inside the executor, once for every value read.  It can raise errors, so nothing in it
+// has a destructor; it never throws; and what it allocates is the caller's to free.
+#pragma once
+
+#include <string_view>
+
+#include "engine/key_maker.h"
+#include "pg/read/encoding.h"
+#include "pg/server.h"
+
+namespace spind::pg {
+
+class Encoder {
+ public:
+  // Allocates in the current memory context, which must outlast the encoder.
+  Encoder(const Encoding& encoding, const engine::KeyMaker& maker);
+
+  // Writes the key of values[i] to keys[i * stride], with the encoders[i] of a whole row.
+  static void encode_row(Encoder* encoders, int columns, const Datum* values, const bool* nulls,
+                         engine::Key* keys, std::size_t stride);
+
+ private:
+  // Printing is slow, and enums, dates and flags repeat.
+  struct Remembered {
+    Datum value;
+    engine::Key key;
+    bool is_set;
+  };
+
+  engine::Key encode(Datum value);
+  engine::Key encode_rare(Datum value);
+  engine::Key printed(Datum value);
+  [[nodiscard]] engine::Key string(std::string_view value) const;
+
+  Encoding encoding_;
+  const engine::KeyMaker* maker_;
+  FmgrInfo function_{};
+  Remembered* remembered_ = nullptr;
+};
+
+}  // namespace spind::pg

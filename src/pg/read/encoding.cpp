@@ -1,0 +1,145 @@
+#include "pg/read/encoding.h"
+
+#include "pg/guard.h"
+
+extern "C" {
+#include "catalog/dependency.h"
+#include "catalog/pg_type.h"
+#include "commands/extension.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/typcache.h"
+}
+
+namespace spind::pg {
+namespace {
+
+// What `value::text` gives, leaving aside casts that users defined.
+Encoding by_text(Oid type) {
+  switch (type) {
+    // These have the same keys as their spellings.
+    case INT2OID:
+      return {Method::kInt16};
+    case INT4OID:
+      return {Method::kInt32};
+    case INT8OID:
+      return {Method::kInt64};
+    case OIDOID:
+      return {Method::kOid};
+    case UUIDOID:
+      return {Method::kUuid};
+    case TEXTOID:
+    case VARCHAROID:
+    case XMLOID:
+      return {Method::kBytes};
+    case BPCHAROID:
+      return {Method::kBlankPadded};
+    case BOOLOID:
+      return {.method = Method::kCast, .function = F_TEXT_BOOL, .is_by_value = true};
+    case INETOID:
+    case CIDROID:
+      return {.method = Method::kCast, .function = F_TEXT_INET};
+    default:
+      return guarded([&] {
+        Encoding encoding{.method = Method::kPrinted, .is_by_value = get_typbyval(type)};
+        bool is_varlena = false;
+        getTypeOutputInfo(type, &encoding.function, &is_varlena);
+        return encoding;
+      });
+  }
+}
+
+std::optional<Method> number_method(Oid type) {
+  switch (type) {
+    case INT2OID:
+    case INT4OID:
+    case INT8OID:
+    case OIDOID:
+      return by_text(type).method;
+    case NUMERICOID:
+      return Method::kNumeric;
+    case FLOAT4OID:
+      return Method::kFloat4;
+    case FLOAT8OID:
+      return Method::kFloat8;
+    default:
+      return std::nullopt;
+  }
+}
+
+bool is_citext(Oid type) {
+  return guarded([&] {
+    const Oid extension = get_extension_oid("citext", true);
+    return OidIsValid(extension) && get_typtype(type) == TYPTYPE_BASE && !type_is_array(type) &&
+           getExtensionOfObject(TypeRelationId, type) == extension;
+  });
+}
+
+// For the types that are a class each, and equal by their own operator.
+std::optional<Method> own_method(Oid type) {
+  switch (type) {
+    case BOOLOID:
+      return Method::kBoolean;
+    case TIMESTAMPOID:
+    case TIMESTAMPTZOID:
+    case TIMEOID:
+    case MONEYOID:
+      return Method::kScalar;
+    case INTERVALOID:
+      return Method::kInterval;
+    case BYTEAOID:
+      return Method::kBytes;
+    case INETOID:
+    case CIDROID:
+      return Method::kInet;
+    case MACADDROID:
+      return Method::kMacaddr;
+    default:
+      return is_citext(type) ? std::optional(Method::kCitext) : std::nullopt;
+  }
+}
+
+bool is_text(Oid type) {
+  return type == TEXTOID || type == VARCHAROID || type == BPCHAROID || type == NAMEOID ||
+         type == CHAROID || guarded([&] { return type_is_enum(type); });
+}
+
+}  // namespace
+
+std::optional<Encoding> ValueClasses::encoding_for(Oid type, Oid collation) {
+  const auto [entry, is_new] = known_.try_emplace({type, collation});
+  if (is_new) {
+    const Oid base = guarded([&] { return getBaseType(type); });
+    entry->second = compare_ == Compare::kText ? by_text(base) : by_value(base, collation);
+  }
+  return entry->second;
+}
+
+std::optional<Encoding> ValueClasses::by_value(Oid type, Oid collation) {
+  if (const auto method = number_method(type)) return Encoding{*method, engine::kNumberClass};
+  if (type == UUIDOID) return Encoding{Method::kUuid, engine::kUuidClass};
+  if (type == DATEOID) return Encoding{Method::kDate, class_of(TIMESTAMPOID)};
+  if (const auto method = own_method(type)) return Encoding{*method, class_of(type)};
+
+  Encoding encoding = by_text(type);
+  if (is_text(type)) {
+    if (OidIsValid(collation) &&
+        !guarded([&] { return get_collation_isdeterministic(collation); })) {
+      encoding.collation = collation;
+      encoding.value_class = class_of(TEXTOID, collation);
+    }
+    return encoding;
+  }
+  if (!OidIsValid(guarded([&] { return lookup_type_cache(type, TYPECACHE_CMP_PROC)->cmp_proc; }))) {
+    return std::nullopt;
+  }
+  encoding.value_class = class_of(type);
+  return encoding;
+}
+
+engine::ClassId ValueClasses::class_of(Oid type, Oid collation) {
+  const auto next = static_cast<engine::ClassId>(engine::kFirstOtherClass + classes_.size());
+  return classes_.try_emplace({type, collation}, next).first->second;
+}
+
+}  // namespace spind::pg

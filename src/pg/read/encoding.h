@@ -1,0 +1,63 @@
+// Decides for each type which values it can be compared with, and how its keys are made.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "engine/model.h"
+#include "pg/request.h"
+
+namespace spind::pg {
+
+enum class Method : std::uint8_t {
+  kInt16,
+  kInt32,
+  kInt64,
+  kOid,
+  kNumeric,
+  kFloat4,
+  kFloat8,
+  kUuid,
+  kDate,
+  kBoolean,
+  kScalar,  // any other 64-bit integer in disguise
+  kInterval,
+  kInet,
+  kMacaddr,
+  kCitext,
+  // The rest yield a string.
+  kBytes,
+  kBlankPadded,
+  kPrinted,  // by the type's output function
+  kCast,     // by its built-in cast to text
+};
+
+struct Encoding {
+  Method method = Method::kPrinted;
+  engine::ClassId value_class = engine::kTextClass;
+  // The function of kPrinted or kCast.
+  Oid function = InvalidOid;
+  bool is_by_value = false;
+  // A nondeterministic collation, which then decides whether two strings are equal.
+  Oid collation = InvalidOid;
+};
+
+class ValueClasses {
+ public:
+  explicit ValueClasses(Compare compare) : compare_(compare) {}
+
+  // Returns nothing if values of the type cannot be compared.
+  std::optional<Encoding> encoding_for(Oid type, Oid collation);
+
+ private:
+  std::optional<Encoding> by_value(Oid type, Oid collation);
+  engine::ClassId class_of(Oid type, Oid collation = InvalidOid);
+
+  Compare compare_;
+  std::map<std::pair<Oid, Oid>, engine::ClassId> classes_;
+  std::map<std::pair<Oid, Oid>, std::optional<Encoding>> known_;
+};
+
+}  // namespace spind::pg

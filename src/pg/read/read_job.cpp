@@ -1,0 +1,99 @@
+#include "pg/read/read_job.h"
+
+#include <chrono>
+
+#include "pg/read/encoder.h"
+#include "pg/session.h"
+
+extern "C" {
+#include "executor/tuptable.h"
+#include "utils/memutils.h"
+}
+
+namespace spind::pg {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Takes rows straight from the executor.  No C++ frame below it has anything to unwind.
+struct RowReceiver {
+  DestReceiver callbacks;
+  engine::Chunker* chunker;
+  Encoder* encoders;
+  int columns;
+  MemoryContext row_context;
+};
+
+bool receive_row(TupleTableSlot* slot, DestReceiver* self) {
+  const auto* receiver = reinterpret_cast<RowReceiver*>(self);
+  slot_getallattrs(slot);
+  MemoryContext outer = MemoryContextSwitchTo(receiver->row_context);
+  Encoder::encode_row(receiver->encoders, receiver->columns, slot->tts_values, slot->tts_isnull,
+                      receiver->chunker->next_row(), receiver->chunker->stride());
+  receiver->chunker->commit_row();
+  MemoryContextSwitchTo(outer);
+  if (!receiver->row_context->isReset) MemoryContextReset(receiver->row_context);
+  return true;
+}
+
+MemoryContext new_context() {
+  return guarded([] {
+    return AllocSetContextCreateInternal(CurrentMemoryContext, "spind read",
+                                         ALLOCSET_DEFAULT_SIZES);
+  });
+}
+
+void nap_until(Clock::time_point end) {
+  for (auto now = Clock::now(); now < end; now = Clock::now()) {
+    nap(std::chrono::ceil<std::chrono::milliseconds>(end - now).count());
+  }
+}
+
+}  // namespace
+
+ReadJob::ReadJob(engine::Workspace& workspace, const Shared& shared)
+    : shared_(shared),
+      maker_(workspace.tuning.seed),
+      chunker_(workspace.spool, workspace.tuning, shared.keep_rows),
+      ring_(guarded([] { return GetAccessStrategy(BAS_BULKREAD); })),
+      task_context_(new_context()) {}
+
+ReadJob::Reply ReadJob::run(const Task& task) {
+  const Clock::time_point start = Clock::now();
+  chunker_.begin_table(task.columns.size());
+  read(task);
+  guarded([&] { MemoryContextReset(task_context_); });
+  if (shared_.bytes_per_second > 0) {
+    nap_until(start +
+              std::chrono::milliseconds(task.blocks * BLCKSZ * 1000 / shared_.bytes_per_second));
+  }
+  return chunker_.end_table();
+}
+
+void ReadJob::read(const Task& task) {
+  MemoryContext outer = MemoryContextSwitchTo(task_context_);
+  std::vector<Encoder> encoders;
+  encoders.reserve(task.encodings.size());
+  guarded([&] {
+    for (const Encoding& encoding : task.encodings) encoders.emplace_back(encoding, maker_);
+  });
+  const auto nothing = [](DestReceiver*) {};
+  RowReceiver receiver{
+      {receive_row, [](DestReceiver*, int, TupleDesc) {}, nothing, nothing, DestTuplestore},
+      &chunker_,
+      encoders.data(),
+      static_cast<int>(encoders.size()),
+      new_context()};
+  MemoryContextSwitchTo(outer);
+
+  for (const ScanTarget& target : task.targets) {
+    Cursor cursor(target, task.columns, ring_);
+    for (std::size_t room = chunker_.room(); cursor.fetch(room, &receiver.callbacks) == room;
+         room = chunker_.room()) {
+      chunker_.flush();
+    }
+    cursor.close();
+  }
+}
+
+}  // namespace spind::pg

@@ -1,0 +1,52 @@
+// Reads parts of tables into chunks.  Runs in the leader and in workers.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "engine/job.h"
+#include "engine/key_maker.h"
+#include "engine/sort/chunker.h"
+#include "pg/read/cursor.h"
+#include "pg/read/encoding.h"
+
+namespace spind::pg {
+
+class ReadJob {
+ public:
+  static constexpr engine::JobKind kKind = engine::JobKind::kRead;
+  struct Shared {
+    bool keep_rows = false;
+    // For each process; zero if there is no limit.
+    std::uint64_t bytes_per_second = 0;
+  };
+  // Parts of one table.  Its columns go by name, as partitions may order them differently.
+  struct Task {
+    std::vector<ScanTarget> targets;
+    std::vector<std::string> columns;
+    std::vector<Encoding> encodings;
+    std::uint64_t blocks = 0;
+
+    static auto members(auto& self) {
+      return std::tie(self.targets, self.columns, self.encodings, self.blocks);
+    }
+  };
+  using Reply = engine::Chunks;
+
+  // Needs an SPI connection that ends with the job.
+  ReadJob(engine::Workspace& workspace, const Shared& shared);
+  Reply run(const Task& task);
+
+ private:
+  void read(const Task& task);
+
+  Shared shared_;
+  engine::KeyMaker maker_;
+  engine::Chunker chunker_;
+  BufferAccessStrategy ring_;
+  MemoryContext task_context_;
+};
+
+}  // namespace spind::pg

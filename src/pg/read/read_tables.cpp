@@ -1,0 +1,191 @@
+#include "pg/read/read_tables.h"
+
+#include "pg/catalog/relations.h"
+#include "pg/read/read_job.h"
+#include "pg/session.h"
+#include "pg/settings.h"
+
+extern "C" {
+#include "access/relation.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+}
+
+namespace spind::pg {
+namespace {
+
+// Rough costs, in values, that decide whether workers are worth starting.
+constexpr std::uint64_t kValuesPerBlock = 512;
+constexpr std::uint64_t kValuesPerCursor = 2048;
+// A task ends its last chunk early, so it should hold several.
+constexpr std::uint64_t kLeastTaskBlocks = 2048;
+constexpr std::uint64_t kMostTaskBlocks = 32768;
+constexpr std::uint64_t kTasksPerProcess = 16;
+constexpr std::uint64_t kThrottledTasksPerSecond = 10;
+
+struct Store {
+  Oid relid;
+  BlockNumber blocks;
+  bool is_heap;
+};
+
+Store measure_store(Oid relid) {
+  return guarded([&] {
+    Relation relation = relation_open(relid, NoLock);
+    const Store store{relid, RelationGetNumberOfBlocks(relation),
+                      relation->rd_tableam == GetHeapamTableAmRoutine()};
+    relation_close(relation, NoLock);
+    return store;
+  });
+}
+
+class Reader {
+ public:
+  Reader(engine::Leader& leader, const Inventory& inventory, bool keep_rows)
+      : leader_(leader),
+        inventory_(inventory),
+        keep_rows_(keep_rows),
+        chunks_(inventory.tables.size()) {}
+
+  std::vector<engine::Chunks> read_all() && {
+    std::vector<Planned> shared;
+    std::vector<Planned> own;
+    plan_stored_tables(shared, own);
+    with_settings({{"enable_seqscan", "on"},
+                   {"enable_indexscan", "off"},
+                   {"enable_indexonlyscan", "off"},
+                   {"enable_bitmapscan", "off"}},
+                  [&] {
+                    run(shared, leader_.tuning.processes);
+                    // Workers cannot see temporary tables.
+                    run(own, 1);
+                  });
+    for (engine::TableId id = 0; id < inventory_.tables.size(); ++id) {
+      if (!inventory_.tables[id].stores) read_by_query(id);
+    }
+    return std::move(chunks_);
+  }
+
+ private:
+  struct Planned {
+    engine::TableId table;
+    std::vector<ScanTarget> targets;
+    std::uint64_t blocks = 0;
+  };
+
+  [[nodiscard]] std::uint64_t blocks_per_task(std::uint64_t total) const {
+    const engine::Tuning& tuning = leader_.tuning;
+    const std::uint64_t least = tuning.min_parallel_values == 0 ? 1 : kLeastTaskBlocks;
+    std::uint64_t blocks =
+        std::clamp(total / (kTasksPerProcess * tuning.processes), least, kMostTaskBlocks);
+    if (const std::uint64_t rate = read_bytes_per_second(); rate > 0) {
+      blocks = std::clamp<std::uint64_t>(rate / BLCKSZ / kThrottledTasksPerSecond, 1, blocks);
+    }
+    return blocks;
+  }
+
+  // Splits large heaps, and gathers small partitions.
+  void plan_stored_tables(std::vector<Planned>& shared, std::vector<Planned>& own) const {
+    std::vector<std::vector<Store>> stores(inventory_.tables.size());
+    std::uint64_t total = 0;
+    for (engine::TableId id = 0; id < stores.size(); ++id) {
+      for (const Oid relid : inventory_.tables[id].stores.value_or(std::vector<Oid>{})) {
+        total += stores[id].emplace_back(measure_store(relid)).blocks;
+      }
+    }
+    const std::uint64_t most = blocks_per_task(total);
+
+    for (engine::TableId id = 0; id < stores.size(); ++id) {
+      const TableEntry& table = inventory_.tables[id];
+      std::vector<Planned>& tasks = table.is_temporary ? own : shared;
+      for (const Store& store : stores[id]) {
+        const Access access = store.relid == table.relid ? Access::kTable : Access::kPartition;
+        const std::uint64_t parts =
+            store.is_heap ? std::max<std::uint64_t>(1, store.blocks / most) : 1;
+        for (std::uint64_t part = 0; part < parts; ++part) {
+          const BlockRange blocks{static_cast<BlockNumber>(part * store.blocks / parts),
+                                  static_cast<BlockNumber>((part + 1) * store.blocks / parts)};
+          if (tasks.empty() || tasks.back().table != id || tasks.back().blocks >= most) {
+            tasks.push_back({id, {}});
+          }
+          tasks.back().targets.push_back({store.relid, access, parts > 1 ? blocks : BlockRange{}});
+          tasks.back().blocks += blocks.end - blocks.first;
+        }
+      }
+    }
+    // The small ones come last, to even out the processes' finishing times.
+    std::stable_sort(shared.begin(), shared.end(),
+                     [](const Planned& a, const Planned& b) { return a.blocks > b.blocks; });
+  }
+
+  // The leader reads these alone: a worker would get its own snapshot on a foreign server.
+  // A view's functions run as whoever selects from it.  They get no more rights than its owner has
+  // where the caller has those too, and in any case they can change nothing.
+  void read_by_query(engine::TableId id) {
+    const TableEntry& table = inventory_.tables[id];
+    const Oid owner = describe_relation(table.relid).value().owner;
+    const bool as_owner = table.kind == RELKIND_VIEW &&
+                          guarded([&] { return has_privs_of_role(GetUserId(), owner); });
+    with_settings({{"transaction_read_only", "on"}}, [&] {
+      as_role(as_owner ? owner : GetUserId(), [&] {
+        run({{id, {{table.relid, Access::kQuery, {}}}}}, 1);
+      });
+    });
+  }
+
+  void run(const std::vector<Planned>& planned, unsigned processes) {
+    if (planned.empty()) return;
+    engine::Job<ReadJob> job(leader_, {keep_rows_, read_bytes_per_second() / processes});
+    for (const Planned& part : planned) {
+      ReadJob::Task task{part.targets, {}, {}, part.blocks};
+      const engine::Table& table = inventory_.schema.tables[part.table];
+      for (const ColumnEntry& column :
+           std::span(inventory_.columns).subspan(table.first_column, table.column_count)) {
+        task.columns.push_back(column.name);
+        task.encodings.push_back(column.encoding);
+      }
+      job.add(task, part.blocks * kValuesPerBlock + part.targets.size() * kValuesPerCursor);
+    }
+    job.run(processes);
+    for (std::size_t task = 0; task < planned.size(); ++task) {
+      const engine::Chunks read = job.reply(task);
+      engine::Chunks& chunks = chunks_[planned[task].table];
+      chunks.insert(chunks.end(), read.begin(), read.end());
+    }
+  }
+
+  engine::Leader& leader_;
+  const Inventory& inventory_;
+  bool keep_rows_;
+  std::vector<engine::Chunks> chunks_;
+};
+
+}  // namespace
+
+std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory& inventory,
+                                        bool keep_rows) {
+  std::vector<engine::Chunks> chunks;
+  // The statement's own snapshot predates the locks, and would miss a table's reloaded rows.
+  guarded([] { PushCopiedSnapshot(GetTransactionSnapshot()); });
+  with_settings(
+      {
+          kSafeSearchPath,
+          // How values print.
+          {"DateStyle", "ISO, MDY"},
+          {"IntervalStyle", "postgres"},
+          {"TimeZone", "UTC"},
+          {"extra_float_digits", "1"},
+          {"bytea_output", "hex"},
+          {"lc_monetary", "C"},
+          {"quote_all_identifiers", "off"},
+          // An error is better than hidden rows, should a policy appear.
+          {"row_security", "off"},
+          {"constraint_exclusion", "off"},
+          {"jit", "off"},
+      },
+      [&] { chunks = Reader(leader, inventory, keep_rows).read_all(); });
+  guarded(PopActiveSnapshot);
+  return chunks;
+}
+
+}  // namespace spind::pg

@@ -1,0 +1,32 @@
+// The arguments of spind_discover, checked.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/options.h"
+#include "pg/server.h"
+
+namespace spind::pg {
+
+enum class Compare : std::uint8_t { kValue, kText };
+
+struct Request {
+  // Without repeats.  If tables are named, the schemas are not used and are left empty.
+  std::vector<Oid> schemas;
+  std::optional<std::vector<Oid>> tables;
+  std::vector<std::string> exclude;
+  Compare compare = Compare::kValue;
+  // The placeholders are left to the caller, since their keys depend on the run's seed.
+  engine::Options options;
+  std::string label;
+  bool store = true;
+  Oid extension_schema = InvalidOid;
+  // The arguments by name, for spind_runs.
+  std::string as_json;
+};
+
+Request parse_request(FunctionCallInfo call, bool takes_schema_array);
+
+}  // namespace spind::pg

@@ -1,0 +1,34 @@
+#include "pg/run/phase_clock.h"
+
+#include <utility>
+
+#include "pg/json.h"
+
+namespace spind::pg {
+namespace {
+
+double seconds(PhaseClock::Clock::duration time) {
+  return static_cast<double>(std::chrono::round<std::chrono::milliseconds>(time).count()) / 1000;
+}
+
+}  // namespace
+
+void PhaseClock::enter(engine::Phase phase) {
+  const Clock::time_point now = Clock::now();
+  spent_[static_cast<std::size_t>(phase_)] += now - std::exchange(since_, now);
+  phase_ = phase;
+}
+
+std::string PhaseClock::as_json() {
+  enter(phase_);
+  JsonObject json;
+  Clock::duration total{};
+  for (std::size_t phase = 0; phase < spent_.size(); ++phase) {
+    json.add_number(kPhaseNames[phase], seconds(spent_[phase]));
+    total += spent_[phase];
+  }
+  json.add_number("serial", seconds(total - divisible_));
+  return json.text();
+}
+
+}  // namespace spind::pg

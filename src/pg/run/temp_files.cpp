@@ -1,0 +1,158 @@
+#include "pg/run/temp_files.h"
+
+#include <fcntl.h>
+
+#include <cerrno>
+
+#include "engine/errors.h"
+#include "pg/compat.h"
+#include "pg/guard.h"
+#include "pg/settings.h"
+
+extern "C" {
+#include "port/atomics.h"
+#include "storage/sharedfileset.h"
+}
+
+namespace spind::pg {
+namespace {
+
+std::string name_of(engine::FileId id) { return "spind." + std::to_string(id); }
+
+}  // namespace
+
+struct TempFiles::Shared {
+  SharedFileSet files;
+  pg_atomic_uint64 next_id;
+  // temp_file_limit is per process and forgets a closed file, so the run keeps its own count.
+  pg_atomic_uint64 bytes;
+  std::uint64_t peak_before_last_removal;
+};
+
+TempFiles::TempFiles() {
+  guarded([&] {
+    segment_ = dsm_create(sizeof(Shared), 0);
+    shared_ = static_cast<Shared*>(dsm_segment_address(segment_));
+    SharedFileSetInit(&shared_->files, segment_);
+    pg_atomic_init_u64(&shared_->next_id, 0);
+    pg_atomic_init_u64(&shared_->bytes, 0);
+    shared_->peak_before_last_removal = 0;
+  });
+}
+
+TempFiles::TempFiles(dsm_handle handle) {
+  guarded([&] {
+    segment_ = dsm_attach(handle);
+    if (segment_ == nullptr) {
+      ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+              errmsg("could not map dynamic shared memory segment"));
+    }
+    shared_ = static_cast<Shared*>(dsm_segment_address(segment_));
+    SharedFileSetAttach(&shared_->files, segment_);
+  });
+}
+
+void TempFiles::close() {
+  guarded([&] {
+    for (const auto& entry : open_) FileClose(entry.second);
+    dsm_detach(segment_);
+  });
+}
+
+std::uint64_t TempFiles::peak_bytes() const {
+  return std::max<std::uint64_t>(shared_->peak_before_last_removal,
+                                 pg_atomic_read_u64(&shared_->bytes));
+}
+
+engine::FileId TempFiles::create() {
+  const engine::FileId id = pg_atomic_fetch_add_u64(&shared_->next_id, 1);
+  const std::string name = name_of(id);
+  open_[id] = guarded([&] { return FileSetCreate(&shared_->files.fs, name.c_str()); });
+  return id;
+}
+
+engine::FileId TempFiles::next_id() const { return pg_atomic_read_u64(&shared_->next_id); }
+
+File TempFiles::find(engine::FileId id) {
+  if (const auto entry = open_.find(id); entry != open_.end()) return entry->second;
+  const std::string name = name_of(id);
+  const File file =
+      guarded([&] { return FileSetOpen(&shared_->files.fs, name.c_str(), O_RDONLY); });
+  if (file >= 0) open_[id] = file;
+  return file;
+}
+
+File TempFiles::get(engine::FileId id) {
+  const File file = find(id);
+  if (file < 0) throw engine::DamagedFile("The file is missing.");
+  return file;
+}
+
+void TempFiles::charge(std::uint64_t bytes) {
+  const std::uint64_t total = pg_atomic_add_fetch_u64(&shared_->bytes, static_cast<int64>(bytes));
+  if (const std::optional<TempLimit> limit = temp_limit(); limit && total > limit->bytes) {
+    const TempLimit exceeded = *limit;
+    SPIND_ERROR(errcode(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED),
+                errmsg("temporary file size exceeds \"%s\" (%llukB)", exceeded.setting,
+                       static_cast<unsigned long long>(exceeded.bytes / 1024)),
+                errdetail("The limit applies to all processes of a run together."),
+                errhint("Raise the limit, or read less with \"tables\" or \"exclude\"."));
+  }
+}
+
+void TempFiles::write(engine::FileId id, std::uint64_t offset, std::span<const std::byte> bytes) {
+  charge(bytes.size());
+  const File file = get(id);
+  guarded([&] {
+    while (!bytes.empty()) {
+      CHECK_FOR_INTERRUPTS();
+      const ssize_t written = file_write(file, bytes.data(), std::min(bytes.size(), kMostFileBytes),
+                                         static_cast<off_t>(offset));
+      if (written <= 0) {
+        ereport(ERROR, errcode_for_file_access(),
+                errmsg("could not write to file \"%s\": %m", FilePathName(file)));
+      }
+      offset += static_cast<std::uint64_t>(written);
+      bytes = bytes.subspan(static_cast<std::size_t>(written));
+    }
+  });
+}
+
+std::size_t TempFiles::read(engine::FileId id, std::uint64_t offset, std::span<std::byte> bytes) {
+  const File file = get(id);
+  return guarded([&] {
+    std::size_t done = 0;
+    while (done < bytes.size()) {
+      CHECK_FOR_INTERRUPTS();
+      const ssize_t got =
+          file_read(file, &bytes[done], std::min(bytes.size() - done, kMostFileBytes),
+                    static_cast<off_t>(offset + done));
+      if (got < 0) {
+        ereport(ERROR, errcode_for_file_access(),
+                errmsg("could not read file \"%s\": %m", FilePathName(file)));
+      }
+      if (got == 0) break;
+      done += static_cast<std::size_t>(got);
+    }
+    return done;
+  });
+}
+
+void TempFiles::remove(engine::FileId first, engine::FileId end) {
+  shared_->peak_before_last_removal = peak_bytes();
+  for (engine::FileId id = first; id < end; ++id) {
+    const File file = find(id);
+    if (file < 0) continue;
+    open_.erase(id);
+    const std::string name = name_of(id);
+    guarded([&] {
+      pg_atomic_sub_fetch_u64(&shared_->bytes, std::max<off_t>(0, FileSize(file)));
+      FileClose(file);
+      FileSetDelete(&shared_->files.fs, name.c_str(), true);
+    });
+  }
+}
+
+void TempFiles::check_interrupts() { check_for_interrupts(); }
+
+}  // namespace spind::pg

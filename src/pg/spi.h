@@ -1,0 +1,34 @@
+// Runs SQL from C++.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+
+#include "pg/guard.h"
+
+extern "C" {
+#include "executor/spi.h"
+}
+
+namespace spind::pg {
+
+// Whatever the action allocates in the current memory context is freed when it returns.
+template <typename Action>
+void with_spi(Action action) {
+  guarded(SPI_connect);
+  action();
+  guarded(SPI_finish);
+}
+
+struct Parameter {
+  Oid type;
+  Datum value;
+};
+
+// Needs an SPI connection.  Rows are left in SPI_tuptable.
+void execute(const std::string& sql, std::initializer_list<Parameter> parameters = {});
+
+// The first column of the first row that execute() left.
+Datum first_value();
+
+}  // namespace spind::pg
