@@ -19,12 +19,11 @@ declare -A settings=(
     -c spind.bloom_filter=refined"
 )
 # What spind_runs must show, lest a configuration pass without taking the path that it is for.
-# A column of up to three chunks is merged in one pass, and so may be one with few distinct values.
+# Up to three chunks of 256 rows are merged in one pass.
 declare -A proof=(
   [alone]="workers = 0"
   [workers]="workers > 0"
-  [spilling]="(counters->>'merge_passes')::int > 1
-    OR NOT EXISTS (SELECT FROM spind_inds WHERE greatest(dep_distinct, ref_distinct) > 10000)"
+  [spilling]="(counters->>'merge_passes')::int > 1 OR rows_read <= 3 * 256"
 )
 declare -A loaded=()
 
@@ -58,7 +57,7 @@ reproduces() {
     awk '/^[<>]/ && ++n <= 10 { print "#", (/^</ ? "missing:" : "extra:  "), substr($0, 3) }
          END { if (n) print "#", n, "rows differ" }' || return
   [[ $(newest_run "${proof[$3]}") == t ]] || {
-    echo "# the run does not show ${proof[$3]%%$'\n'*}: $(newest_run 'workers, counters')"
+    echo "# the run does not show ${proof[$3]}: $(newest_run 'workers, counters')"
     return 1
   }
 }
