@@ -2,6 +2,10 @@
 
 #include "pg/datums.h"
 
+extern "C" {
+#include "utils/lsyscache.h"
+}
+
 namespace spind::pg {
 namespace {
 
@@ -29,6 +33,24 @@ void report_skipped(const Request& request, const Inventory& inventory) {
                request.store ? errhint("spind_skipped lists all that was left out.") : 0);
 }
 
+void report_no_tables(const Request& request, const Inventory& inventory) {
+  if (!inventory.skipped.empty()) {
+    SPIND_NOTICE(errmsg("there are no tables to search"),
+                 errdetail("Every table was excluded or skipped."),
+                 request.store ? errhint("spind_skipped lists all that was left out.") : 0);
+  } else if (request.schemas.empty()) {
+    SPIND_NOTICE(errmsg("there are no tables to search"),
+                 errdetail("The \"%s\" array is empty.", request.tables ? "tables" : "schemas"));
+  } else {
+    const char* first = guarded([&] { return get_namespace_name(request.schemas.front()); });
+    SPIND_NOTICE(request.schemas.size() == 1 && first != nullptr
+                     ? errmsg("there are no tables to search in schema \"%s\"", first)
+                     : errmsg("there are no tables to search in these schemas"),
+                 errhint("Views, foreign tables, temporary tables and single partitions are read "
+                         "only when named in \"tables\"."));
+  }
+}
+
 }  // namespace
 
 std::string counted(std::uint64_t count, const char* one, const char* many) {
@@ -39,16 +61,10 @@ void report_inventory(const Request& request, const Inventory& inventory) {
   for (const std::string& pattern : inventory.unused_patterns) {
     SPIND_NOTICE(errmsg("exclude pattern \"%s\" matches nothing", pattern.c_str()),
                  errhint("Patterns are matched with LIKE against 'table' and 'table.column', "
-                         "without the schema."));
+                         "without the schema. Letter case matters, and %% stands for any text."));
   }
   report_skipped(request, inventory);
-  if (inventory.tables.empty()) {
-    SPIND_NOTICE(errmsg("there are no tables to search"),
-                 inventory.skipped.empty() && !request.tables
-                     ? errhint("Views, foreign tables, temporary tables and single partitions are "
-                               "read only when named in \"tables\".")
-                     : 0);
-  }
+  if (inventory.tables.empty()) report_no_tables(request, inventory);
 }
 
 void report_search(const engine::Report& report) {
@@ -61,6 +77,7 @@ void report_search(const engine::Report& report) {
   if (const unsigned arity = report.narrowed_at.value_or(0); arity > 0) {
     SPIND_NOTICE(
         errmsg("from arity %u on, searched only for dependencies into keys", arity),
+        errdetail("Searching all combinations of %u columns would exceed the budget.", arity),
         errhint("Raise \"spind.search_budget\", or use search => 'all', to search further."));
   }
   if (const unsigned arity = report.stopped_at.value_or(0); arity > 0) {
@@ -82,18 +99,20 @@ void fail_for_size(const engine::TooManyCandidates::Facts& facts, const engine::
   const std::string limit = std::to_string(budgets.candidate_limit);
   std::string message =
       "search has " + count + " candidates at level " + std::to_string(facts.arity);
+  const char* counted_with = " for all levels together";
   std::string remedy =
       "Pass max_arity => " + std::to_string(facts.arity - 1) + " or search => 'auto'";
   if (facts.for_keys) {
     message = "tables with no declared key have " + count + " combinations that might be keys";
+    counted_with = "";
     remedy = "Declare their keys, pass search => 'auto'";
   } else if (facts.arity == 1) {
+    message = "search has " + count + " results at level 1";
     remedy = "Pass search => 'auto'";
   }
-  SPIND_ERROR(
-      errcode(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED), errmsg_internal("%s", message.c_str()),
-      errdetail("\"spind.candidate_limit\" allows %s for all levels together.", limit.c_str()),
-      errhint("%s, exclude columns, or raise the limit.", remedy.c_str()));
+  SPIND_ERROR(errcode(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED), errmsg_internal("%s", message.c_str()),
+              errdetail("\"spind.candidate_limit\" allows %s%s.", limit.c_str(), counted_with),
+              errhint("%s, exclude columns, or raise the limit.", remedy.c_str()));
 }
 
 }  // namespace spind::pg

@@ -60,7 +60,8 @@ class Arguments {
     for (const std::optional<Datum>& element : elements_of(required(argument))) {
       if (!element) {
         SPIND_ERROR(errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-                    errmsg("the %s array must not contain nulls", kArgumentNames[argument]),
+                    errmsg("%s must not contain nulls",
+                           argument == kSchema ? "schemas" : kArgumentNames[argument]),
                     errhint("Remove them with array_remove(..., NULL)."));
       }
       values.push_back(*element);
@@ -101,7 +102,7 @@ double parse_threshold(const Arguments& arguments) {
       errcode(ERRCODE_INVALID_PARAMETER_VALUE),
       errmsg("threshold must be greater than 0 and at most 1, not %s",
              float8out_internal(threshold)),
-      threshold > 1 && threshold <= 100
+      threshold >= 2 && threshold <= 100
           ? errhint("The threshold is a fraction: for %g%%, write %g.", threshold, threshold / 100)
           : errhint("The threshold is the share of rows that must match, such as 0.9."));
 }
@@ -115,6 +116,18 @@ unsigned parse_max_arity(const Arguments& arguments) {
                 errhint("Pass NULL to search all arities."));
   }
   return static_cast<unsigned>(arity);
+}
+
+// LIKE itself would object only if some name matched the pattern up to its end.
+std::string parse_pattern(Datum argument) {
+  std::string pattern = string_from(argument);
+  const std::size_t backslashes = pattern.size() - (pattern.find_last_not_of('\\') + 1);
+  if (backslashes % 2 == 1) {
+    SPIND_ERROR(errcode(ERRCODE_INVALID_ESCAPE_SEQUENCE),
+                errmsg("exclude pattern \"%s\" ends with an escape character", pattern.c_str()),
+                errhint("To match a backslash, write two."));
+  }
+  return pattern;
 }
 
 template <typename T>
@@ -136,9 +149,12 @@ std::vector<std::string> parse_scope(const Arguments& arguments, bool takes_sche
     return names;
   }
   if (arguments.is_null(kSchema)) {
-    SPIND_ERROR(errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("schema must not be null"),
-                errhint("Name a schema. There is no default when no schema on the search path "
-                        "exists."));
+    SPIND_ERROR(errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+                errmsg("%s must not be null", takes_schema_array ? "schemas" : "schema"),
+                takes_schema_array ? errhint("Pass the names of the schemas to search.")
+                                   : errhint("Name the schema to search. The default is "
+                                             "current_schema(), which is null when no schema in "
+                                             "search_path exists."));
   }
   for (const Datum name :
        takes_schema_array ? arguments.list(kSchema) : std::vector{arguments.required(kSchema)}) {
@@ -151,6 +167,7 @@ std::vector<std::string> parse_scope(const Arguments& arguments, bool takes_sche
 }
 
 std::string default_label(const std::vector<std::string>& names) {
+  if (names.empty()) return "{}";
   std::string label;
   for (const std::string& name : names) label += (label.empty() ? "" : ",") + name;
   if (label.size() <= kLongestLabel) return label;
@@ -205,7 +222,7 @@ Request parse_request(FunctionCallInfo call, bool takes_schema_array) {
 
   if (!arguments.is_null(kExclude)) {
     for (const Datum pattern : arguments.list(kExclude)) {
-      request.exclude.push_back(string_from(pattern));
+      request.exclude.push_back(parse_pattern(pattern));
     }
   }
   json.add_strings("exclude", request.exclude);

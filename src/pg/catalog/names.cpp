@@ -22,6 +22,7 @@ namespace spind::pg {
 namespace {
 
 constexpr int kMostTypos = 2;
+constexpr std::size_t kMostListed = 20;
 
 std::vector<std::string> all_schema_names() {
   std::vector<std::string> names;
@@ -55,7 +56,10 @@ int typos_between(std::string_view typed, const std::string& name) {
   });
 }
 
-// As an SQL literal.
+std::string literal(const std::string& text) {
+  return guarded([&] { return quote_literal_cstr(text.c_str()); });
+}
+
 std::optional<std::string> nearest_schema(std::string_view typed) {
   typed = bare(typed);
   if (typed.empty() || typed.size() > std::size_t{2} * NAMEDATALEN) return std::nullopt;
@@ -64,32 +68,55 @@ std::optional<std::string> nearest_schema(std::string_view typed) {
   for (const std::string& name : all_schema_names()) {
     if (const int typos = typos_between(typed, name); typos < fewest) {
       fewest = typos;
-      nearest = guarded([&] { return quote_literal_cstr(name.c_str()); });
+      nearest = name;
     }
   }
   return nearest;
 }
 
-std::string hint_for(std::string_view typed) {
-  if (typed.find(',') != std::string_view::npos) {
-    std::string list;
-    for (std::size_t start = 0; start <= typed.size();) {
-      const std::size_t comma = std::min(typed.find(',', start), typed.size());
-      const std::string item(bare(typed.substr(start, comma - start)));
-      const std::string literal = guarded([&] { return quote_literal_cstr(item.c_str()); });
-      list += (list.empty() ? "" : ", ") + nearest_schema(item).value_or(literal);
-      start = comma + 1;
+std::vector<std::string> items_of(std::string_view list) {
+  std::vector<std::string> items;
+  while (!list.empty() && items.size() < kMostListed) {
+    const std::size_t comma = std::min(list.find(','), list.size());
+    if (const std::string_view item = bare(list.substr(0, comma)); !item.empty()) {
+      items.emplace_back(item);
     }
-    return "To search several schemas, pass an array: ARRAY[" + list + "].";
+    list.remove_prefix(std::min(comma + 1, list.size()));
   }
-  if (const std::optional<std::string> nearest = nearest_schema(typed)) {
-    return "Perhaps you meant " + *nearest +
-           ". Pass the name as the catalog has it, without double quotes.";
+  return items;
+}
+
+// Whether it reads as schema.table, or is the name of a relation on the search path.
+bool names_table(const std::string& typed) {
+  const std::size_t dot = typed.find('.');
+  const std::string first(bare(std::string_view(typed).substr(0, dot)));
+  if (first.size() >= NAMEDATALEN) return false;
+  return OidIsValid(guarded([&] {
+    return dot == std::string::npos ? RelnameGetRelid(first.c_str())
+                                    : get_namespace_oid(first.c_str(), true);
+  }));
+}
+
+std::string hint_for(const std::string& typed) {
+  const std::vector<std::string> items = items_of(typed);
+  if (items.size() > 1) {
+    std::string list;
+    for (const std::string& item : items) {
+      list += (list.empty() ? "" : ", ") + literal(nearest_schema(item).value_or(item));
+    }
+    return "To search several schemas, pass an array: ARRAY[" + list +
+           (items.size() < kMostListed ? "]." : ", ...].");
   }
-  if (typed.find('.') != std::string_view::npos) {
-    return "To search single tables, name them in the \"tables\" argument.";
+  const std::optional<std::string> nearest = nearest_schema(typed);
+  if ((!nearest || typed.find('.') != std::string::npos) && names_table(typed)) {
+    return "To search single tables, pass tables => ARRAY[" + literal(typed) + "]::regclass[].";
   }
-  return "The catalog pg_namespace lists the schemas of this database.";
+  if (nearest) {
+    const bool is_quoted = typed.find('"') != std::string::npos;
+    return "Perhaps you meant " + literal(*nearest) +
+           (is_quoted ? ", without the double quotes." : ".");
+  }
+  return "To list the schemas of this database, use \\dn in psql or read pg_namespace.";
 }
 
 }  // namespace
@@ -115,7 +142,8 @@ std::string qualified_name_of(Oid relation) {
   const char* schema = guarded([&] { return get_namespace_name(get_rel_namespace(relation)); });
   if (name == nullptr || schema == nullptr) {
     SPIND_ERROR(errcode(ERRCODE_UNDEFINED_TABLE),
-                errmsg("relation with OID %u does not exist", relation));
+                errmsg("relation with OID %u does not exist", relation),
+                errhint("It may have been dropped since its name was resolved."));
   }
   return quoted(schema, name);
 }
