@@ -27,6 +27,15 @@ inline bool may_use_schema(Oid schema) {
 #endif
 }
 
+// Before version 16, a walker is passed as a function with no prototype.
+inline auto as_tree_walker(bool (*walker)(Node*, void*)) {
+#if PG_VERSION_NUM >= 160000
+  return walker;
+#else
+  return reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(walker));
+#endif
+}
+
 // The most that one call of file_read or file_write may be asked for.
 inline constexpr std::size_t kMostFileBytes = std::size_t{1} << 30;
 

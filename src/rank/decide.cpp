@@ -247,9 +247,11 @@ void settle_declared(const Facts& facts, std::span<Link> links) {
     link.is_close_call = false;
     turn_down(link, link.declared != nullptr ? Verdict::kSuggested : Verdict::kOpen, nullptr);
     for (const ForeignKey* key : by_column[link.anchor.dep]) {
-      // Where the parent is read, Overlaps deals with the narrower links.
-      if (link.declared == nullptr && is_within(link.dep(), key->dep) &&
-          (key->ref.empty() || key->dep.size() == link.dep().size())) {
+      // Where the parent is read, Overlaps deals with the narrower and wider links.
+      const bool is_covered = is_within(link.dep(), key->dep);
+      if (link.declared == nullptr &&
+          (key->ref.empty() ? is_covered || key->dep.size() == 1
+                            : is_covered && key->dep.size() == link.dep().size())) {
         link.verdict = Verdict::kSettled;
       }
     }

@@ -89,12 +89,15 @@ bool is_extension(const Facts& facts, const Link& link) {
       !facts.names.extends(child, parent)) {
     return false;
   }
-  // With another column to point there, the equal keys are a coincidence.
-  const engine::Table& table = facts.schema.tables[child];
-  for (ColumnId id = table.first_column; id < table.first_column + table.column_count; ++id) {
-    if (facts.names.of_table(id, parent).match >= NameMatch::kUnprefixed) return false;
-  }
-  return true;
+  // If a column already points from one to the other, the equal keys are a coincidence.
+  const auto points_to = [&](TableId from, TableId to) {
+    const engine::Table& table = facts.schema.tables[from];
+    for (ColumnId id = table.first_column; id < table.first_column + table.column_count; ++id) {
+      if (facts.names.of_table(id, to).match >= NameMatch::kUnprefixed) return true;
+    }
+    return false;
+  };
+  return !points_to(child, parent) && !points_to(parent, child);
 }
 
 void classify(const Facts& facts, Link& link) {

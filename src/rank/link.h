@@ -20,6 +20,8 @@ struct Facts {
   const engine::Findings& findings;
   const Names& names;
   const Keys& keys;
+  // Called often in long loops.  It may throw.
+  void (*check_interrupts)();
 
   [[nodiscard]] TableId table_of(ColumnId id) const { return schema.columns[id].table; }
 };

@@ -222,7 +222,8 @@ void Scales::weigh_parent(Tally& tally) const {
 void Scales::weigh_column(Tally& tally) const {
   const Link& link = tally.link;
   const ColumnFacts& column = facts_.catalog.columns[link.anchor.dep];
-  if (column.is_generated) {
+  // A reference is sometimes declared serial by mistake, but then its values repeat.
+  if (column.is_generated && facts_.findings.profiles[link.anchor.dep].is_unique()) {
     tally.add(weight::kGenerated, "the column generates its own values");
   }
   if (link.is_own_key) {

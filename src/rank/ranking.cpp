@@ -44,6 +44,7 @@ std::vector<Link> make_links(const Facts& facts, std::span<const Dependency> mea
   links.reserve(facts.findings.into_keys.size() + measured.size());
   for (const auto dependencies : {std::span(facts.findings.into_keys), measured}) {
     for (const Dependency& dependency : dependencies) {
+      facts.check_interrupts();
       const KeyId key = facts.keys.find(dependency.ref);
       if (key == kNoKey) continue;
       links.push_back(make_link(facts, dependency, key));
@@ -113,7 +114,10 @@ class Judgement {
  private:
   void judge(std::span<const Link* const> sure) {
     habit_ = learn_habit(facts_, sure);
-    for (Link& link : links_) link.odds = scales_.weigh(link, habit_);
+    for (Link& link : links_) {
+      facts_.check_interrupts();
+      link.odds = scales_.weigh(link, habit_);
+    }
     decide(facts_, links_);
   }
 
@@ -177,12 +181,13 @@ class Judgement {
 }  // namespace
 
 Ranker::Ranker(const engine::Schema& schema, const Catalog& catalog,
-               const engine::Findings& findings)
+               const engine::Findings& findings, void (*check_interrupts)())
     : schema_(schema),
       catalog_(catalog),
       findings_(findings),
       names_(schema, catalog),
-      keys_(schema, catalog, findings, names_) {}
+      keys_(schema, catalog, findings, names_),
+      check_interrupts_(check_interrupts) {}
 
 std::vector<engine::Candidate> Ranker::declared_candidates() const {
   DeclaredKeys missing = declared_keys(catalog_);
@@ -196,8 +201,8 @@ std::vector<engine::Candidate> Ranker::declared_candidates() const {
 }
 
 std::vector<engine::Candidate> Ranker::whole_key_candidates(const WholeKeyBudget& budget) const {
-  auto candidates =
-      rank::whole_key_candidates({schema_, catalog_, findings_, names_, keys_}, budget);
+  auto candidates = rank::whole_key_candidates(
+      {schema_, catalog_, findings_, names_, keys_, check_interrupts_}, budget);
   const DeclaredKeys declared = declared_keys(catalog_);
   std::erase_if(candidates, [&](const auto& each) {
     return declared.contains({each.dep, each.ref});
@@ -206,7 +211,7 @@ std::vector<engine::Candidate> Ranker::whole_key_candidates(const WholeKeyBudget
 }
 
 Ranking Ranker::rank(std::span<const Dependency> measured) const {
-  const Facts facts{schema_, catalog_, findings_, names_, keys_};
+  const Facts facts{schema_, catalog_, findings_, names_, keys_, check_interrupts_};
   std::optional<Judgement> judgement(std::in_place, facts, measured);
   const Words markers = judgement->markers();
   if (markers.empty()) return judgement->ranking();
@@ -214,7 +219,7 @@ Ranking Ranker::rank(std::span<const Dependency> measured) const {
   // The schema has words of its own for "id", so its names read differently.
   judgement.reset();
   const Names names(schema_, catalog_, markers);
-  const Facts reread{schema_, catalog_, findings_, names, keys_};
+  const Facts reread{schema_, catalog_, findings_, names, keys_, check_interrupts_};
   return Judgement(reread, measured).ranking();
 }
 

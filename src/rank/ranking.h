@@ -34,8 +34,10 @@ struct Ranking {
 // The result depends on the set of dependencies, not on their order.
 class Ranker {
  public:
-  // The arguments must outlive this object.
-  Ranker(const engine::Schema& schema, const Catalog& catalog, const engine::Findings& findings);
+  // The arguments must outlive this object.  check_interrupts is called often, and may throw.
+  Ranker(
+      const engine::Schema& schema, const Catalog& catalog, const engine::Findings& findings,
+      void (*check_interrupts)() = [] {});
 
   // The declared foreign keys that the findings lack.  Measure them whatever their coverage.
   [[nodiscard]] std::vector<engine::Candidate> declared_candidates() const;
@@ -52,6 +54,7 @@ class Ranker {
   const engine::Findings& findings_;
   Names names_;
   Keys keys_;
+  void (*check_interrupts_)();
 };
 
 // The score of a dependency that does not lead into a key: always below that of a suggestion.

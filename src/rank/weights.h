@@ -23,11 +23,11 @@ inline constexpr double kSeriousRival = 2;
 inline constexpr double kDoubtFactor = 0.6;
 
 // Where the odds start, by how the column's name speaks of the parent.
-inline constexpr double kNamesTable = 5;
-inline constexpr double kNamesNeighbour = 4.5;
+inline constexpr double kNamesTable = 6;
+inline constexpr double kNamesNeighbour = 5;
 inline constexpr double kNamesKey = 4;
 inline constexpr double kNamesUnprefixed = 3;
-inline constexpr double kNamesRole = 2.5;
+inline constexpr double kNamesRole = 3;
 inline constexpr double kNamesRoleWord = 2;
 inline constexpr double kNamesAbbreviation = 1.5;
 inline constexpr double kNamesPart = 1;

@@ -32,6 +32,7 @@ class Proposer {
   // Each candidate, with how well its seed is named.
   std::map<Sides, Naming> propose() {
     for (const auto& [dep, ref] : holding_) {
+      facts_.check_interrupts();
       for (const KeyId key : facts_.keys.containing(ref)) {
         const std::size_t arity = facts_.keys[key].columns.size();
         if (arity > 1 && arity <= budget_.max_arity) grow({dep, ref}, facts_.keys[key]);

@@ -18,7 +18,8 @@ constexpr std::array kMarkers = {"number"sv, "nummer"sv, "numero"sv, "codigo"sv,
                                  "sk"sv,     "cd"sv,     "no"sv,     "nr"sv};
 constexpr std::array kLeadingMarkers = {"codigo"sv, "code"sv, "cod"sv, "ref"sv,
                                         "id"sv,     "fk"sv,   "pk"sv,  "cd"sv};
-constexpr std::array kTableMarkers = {"tbl"sv, "tb"sv, "tab"sv, "table"sv, "dim"sv, "lkp"sv};
+constexpr std::array kTableMarkers = {"tbl"sv, "tb"sv,  "tab"sv, "table"sv, "dim"sv,
+                                      "lkp"sv, "csv"sv, "raw"sv, "stg"sv};
 constexpr std::array kMeasures = {
     "age"sv,     "amount"sv,   "count"sv,   "days"sv,   "depth"sv,    "duration"sv,
     "height"sv,  "length"sv,   "level"sv,   "max"sv,    "min"sv,      "month"sv,
@@ -69,10 +70,12 @@ Words meaningful(std::span<const std::string> words) {
 
 bool strip_marker(Words& words, std::span<const std::string> own_markers) {
   const std::size_t before = words.size();
-  while (!words.empty() && (is_in(kMarkers, words.back()) || is_in(own_markers, words.back()))) {
+  // In code_id and key_id, the first word is the subject.
+  const auto may_strip = [&] { return words.size() > (before > 1 ? 1 : 0); };
+  while (may_strip() && (is_in(kMarkers, words.back()) || is_in(own_markers, words.back()))) {
     words.pop_back();
   }
-  if (!words.empty() && (is_in(kLeadingMarkers, words[0]) || is_in(own_markers, words[0]))) {
+  if (may_strip() && (is_in(kLeadingMarkers, words[0]) || is_in(own_markers, words[0]))) {
     words.erase(words.begin());
   }
   if (words.size() != before || words.empty()) return words.size() != before;

@@ -1,31 +1,46 @@
 // Connects a run to the ranking.
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include "engine/discovery.h"
 #include "pg/catalog/inventory.h"
 #include "pg/store/run_store.h"
+#include "rank/catalog.h"
+#include "rank/ranking.h"
 
 namespace spind::pg {
 
 class Suggestions {
  public:
-  // Reads the catalog's evidence.  The tables are locked, and the role is the caller's.
-  explicit Suggestions(const Inventory& /*inventory*/) {}
+  // Reads the catalog's evidence.  The tables are locked, and the role is the caller's.  The
+  // inventory must outlive this object.
+  explicit Suggestions(const Inventory& inventory);
 
-  [[nodiscard]] engine::ParentHints parent_hints() const { return nullptr; }
+  [[nodiscard]] engine::ParentHints parent_hints() const;
 
   // Validates whole-key candidates, and decides.
-  void rank(engine::Leader& leader, engine::Discovery& /*discovery*/) {
-    leader.enter(engine::Phase::kRank);
-  }
+  void rank(engine::Leader& leader, engine::Discovery& discovery);
 
-  [[nodiscard]] double fk_score(const engine::Candidate& /*sides*/,
-                                const engine::Counts& /*counts*/) const {
-    return 0;
-  }
+  [[nodiscard]] double fk_score(const engine::Candidate& sides, const engine::Counts& counts) const;
 
   // Writes spind_evidence.
-  void store(const StoredRun& /*run*/) const {}
+  void store(const StoredRun& run) const;
+
+ private:
+  struct Scored {
+    engine::Candidate sides;
+    double score = 0;
+  };
+
+  [[nodiscard]] Datum relid_datum(const engine::Columns& columns) const;
+  [[nodiscard]] Datum attnums_datum(const engine::Columns& columns) const;
+
+  const Inventory& inventory_;
+  rank::Catalog catalog_;
+  std::vector<rank::Evidence> evidence_;
+  std::vector<Scored> into_keys_;  // sorted by their sides
 };
 
 }  // namespace spind::pg
