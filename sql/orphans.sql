@@ -85,6 +85,25 @@ RESET extra_float_digits;
 SELECT matches($$''::text$$, $$NULL::mood$$);
 SELECT matches($$current_date$$, $$1$$);
 
+-- The same counts as a run, for every pair of columns that it finds a common value in.
+CREATE TABLE mixed AS
+SELECT n::smallint AS small, (n * 2)::bigint AS big, abs(n)::oid AS oid, n / 2.0 AS exact,
+       (n / 4.0)::real AS single, n / 10::float8 AS double, (n * 3)::text AS spelled,
+       to_char(n, 'FM00')::char(4) AS padded, (n || '.0')::varchar AS dotted, n::name AS name,
+       CASE n WHEN 1 THEN '42' ELSE 'ok' END::mood AS mood, md5(n::text)::uuid AS token,
+       CASE n % 2 WHEN 0 THEN md5(n::text)::uuid::text ELSE upper(md5(n::text)::uuid::text) END AS quoted,
+       date '2020-01-01' + n AS day, timestamp '2020-01-01' + n * interval '12 hours' AS moment,
+       ARRAY[n] AS list, ARRAY[n * 2] AS other_list
+FROM generate_series(-10, 50) n;
+SET client_min_messages = warning;
+CREATE TABLE found AS
+SELECT * FROM spind_discover(tables => '{mixed}', threshold => 0.01, max_arity => 1, search => 'all', store => false);
+ALTER TABLE found ADD id bigint;
+UPDATE found SET id = spind_declare('mixed', dep_columns, 'mixed', ref_columns);
+SELECT count(*) > 60 AS has_many_pairs,
+       count(*) FILTER (WHERE violations <> (SELECT coalesce(sum(rows), 0) FROM spind_orphans(id, NULL))) AS differ
+FROM found;
+
 -- Several columns: a null in any of them releases the row.
 CREATE TABLE account (tenant int, code text, PRIMARY KEY (tenant, code));
 CREATE TABLE entry (code text, tenant int);
@@ -100,5 +119,4 @@ INSERT INTO old_account VALUES (2, 'cash');
 INSERT INTO old_entry VALUES ('gone', 9);
 SELECT * FROM spind_orphans(:id);
 
-SET client_min_messages = warning;
 DROP SCHEMA orphans CASCADE;
