@@ -40,10 +40,9 @@ COMMENT ON FUNCTION spind_why_no_parent(oid, smallint[]) IS
 
 CREATE FUNCTION spind_run_covers(run spind_runs, rel oid) RETURNS boolean
 LANGUAGE sql STABLE STRICT SET search_path = pg_catalog, pg_temp
-RETURN (SELECT CASE WHEN jsonb_typeof((run).options -> 'tables') = 'array'
-                    THEN (run).options -> 'tables' ?| ARRAY[spind_quoted_name(rel), quote_ident(relname)]
-                    ELSE coalesce((run).options -> 'schemas', (run).options -> 'schema') ? nspname::text
-                         AND relkind IN ('r', 'p') AND NOT relispartition END
+RETURN (SELECT coalesce((run).options -> 'tables' ? spind_quoted_name(rel),
+                        (run).options -> 'schemas' ? nspname::text
+                        AND relkind IN ('r', 'p') AND NOT relispartition)
         FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = rel);
 COMMENT ON FUNCTION spind_run_covers(spind_runs, oid) IS
     'internal: whether the arguments of a run took in this table';
