@@ -79,6 +79,9 @@ CREATE UNIQUE INDEX ON parent (d, a) INCLUDE (b);
 EXECUTE keys;
 ALTER TABLE parent ADD PRIMARY KEY (a, b, c, d);
 EXECUTE keys;
+-- The rest of a key still counts when one of its columns is excluded.
+SELECT ref_columns FROM spind_discover('counting', search => 'keys', exclude => '{%.a}', store => false)
+WHERE ref_table = 'parent' AND is_maximal;
 DROP TABLE child, parent;
 
 -- A key in the data has at most three columns.

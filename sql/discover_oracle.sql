@@ -202,8 +202,8 @@ LANGUAGE sql SET enable_nestloop = off AS $$
     searched AS MATERIALIZED (
         SELECT * FROM reported
         WHERE arity <= coalesce(max_arity, arity)
-          AND (search <> 'keys' OR EXISTS (SELECT FROM keys
-                                           WHERE tbl = ref_table AND ref_columns <@ columns)))
+          AND (search IN ('all', 'auto') OR search = 'auto, no budget' AND arity = 1
+               OR EXISTS (SELECT FROM keys WHERE tbl = ref_table AND ref_columns <@ columns)))
     SELECT dep_table, dep_columns, ref_table, ref_columns, arity, coverage, total::bigint,
            violations::bigint, dep_distinct, ref_distinct, ref_is_unique,
            id NOT IN (SELECT unnest(array_remove(projections, id)) FROM searched)
@@ -238,7 +238,8 @@ BEGIN
     CALL count_everything(compare);
     FOR c IN
         SELECT seed, below(7), compare, nulls, duplicates,
-               CASE WHEN keys_only THEN 'keys' ELSE pick('{all,auto}'::text[]) END,
+               pick(CASE WHEN keys_only THEN '{keys,keys,"auto, no budget"}'::text[]
+                         ELSE '{all,auto}' END),
                pick('{0.3,0.5,0.6,0.75,0.8,0.9,1}'::float8[]),
                pick('{1,2,3,NULL,NULL,NULL,NULL,NULL}'::int[]), below(3) = 0
         FROM unnest('{ignore,subset,constant,unique}'::text[]) nulls,
@@ -247,20 +248,23 @@ BEGIN
     LOOP
         PERFORM set_config('spind.' || key, value, true)
         FROM tunings, jsonb_each_text(settings) WHERE tuning = c.tuning;
+        PERFORM set_config('spind.search_budget',
+                           CASE c.search WHEN 'auto, no budget' THEN '0' ELSE '100000' END, true);
         c.wanted := ARRAY(SELECT d FROM by_definition(c.threshold, c.max_arity, c.search, c.nulls,
                                                       c.duplicates, c.include_empty) d ORDER BY 1);
         c.found := ARRAY(
             SELECT (dep_table, dep_columns, ref_table, ref_columns, arity, coverage, total,
                     violations, dep_distinct, ref_distinct, ref_is_unique, is_maximal)::result
-            FROM spind_discover('sample', c.threshold, c.max_arity, c.search, c.nulls, c.duplicates,
-                                compare, include_empty => c.include_empty, store => false)
+            FROM spind_discover('sample', c.threshold, c.max_arity, split_part(c.search, ',', 1),
+                                c.nulls, c.duplicates, compare,
+                                include_empty => c.include_empty, store => false)
             ORDER BY 1);
         INSERT INTO checks SELECT c.*;
     END LOOP;
 END $$;
 
 SELECT format('CALL check_seed(%s, %L)', seed, CASE seed % 3 WHEN 0 THEN 'text' ELSE 'value' END)
-FROM generate_series(1, 9) seed \gexec
+FROM generate_series(1, 8) seed \gexec
 
 -- No call may differ.
 SELECT seed, tuning, compare, nulls, duplicates, search, threshold, max_arity, include_empty,

@@ -69,6 +69,13 @@ TABLE scope_skipped;
 SELECT dep_table FROM spind_discover(tables => '{parent, plain, elder}', exclude => '{plain}',
                                      store => false);
 
+-- A tree with a foreign partition is read only when named.
+CREATE FOREIGN TABLE remote PARTITION OF tree FOR VALUES FROM (8) TO (9)
+SERVER scope_files OPTIONS (program 'echo 8,note', format 'csv');
+SELECT FROM spind_discover(label => 'scope') LIMIT 1;
+SELECT reason FROM scope_skipped WHERE table_name = 'tree';
+SELECT total FROM spind_discover(tables => '{parent, tree}', store => false);
+
 -- A run sees its own transaction's changes.
 BEGIN;
 INSERT INTO plain VALUES (2), (3);

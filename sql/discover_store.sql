@@ -71,6 +71,17 @@ SELECT count(*) FROM spind_discover('{store,store_more}'::text[], 1);
 SELECT count(*) FROM spind_discover('store', tables => '{store.orders}');
 TABLE stored;
 
+-- Long default labels are cut short, and still differ.
+DO $$ BEGIN
+    FOR i IN 1..5 LOOP
+        EXECUTE format('CREATE TABLE store_more.%I (n int)', repeat('t', 60) || i);
+        PERFORM spind_discover(tables => ARRAY(SELECT oid FROM pg_class
+                                               WHERE relnamespace = 'store_more'::regnamespace));
+    END LOOP;
+END $$;
+SELECT count(*) AS current_runs, max(length(label)) <= 256 AS fit
+FROM spind_runs WHERE label LIKE 'store\_more.%' AND is_current;
+
 -- Every argument by position.  Options are recorded in their clean form.
 SELECT count(*) FROM spind_discover('store', 0.5, 2, 'KEYS', ' Constant ', 'Unaware', 'TEXT', NULL,
                                     '{%.quantity}', true, false, 'all arguments', true);
