@@ -138,7 +138,8 @@ void share_probability(std::span<Link> contest) {
   if (best == nullptr || best->score < weight::kLowScore) return;
   for (Link& link : contest) {
     if (link.verdict != Verdict::kOpen || &link == best) continue;
-    best->is_close_call |= link.odds > weight::kSeriousRival && link.naming >= best->naming;
+    best->is_close_call |= link.odds > weight::kSeriousRival && link.naming >= best->naming &&
+                           link.disagreeing_pairs <= best->disagreeing_pairs;
     turn_down(link, Verdict::kOutranked, best);
   }
   turn_down(*best, Verdict::kSuggested, nullptr);

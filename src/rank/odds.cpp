@@ -84,7 +84,7 @@ double Scales::weigh(const Link& link, const Habit& habit, std::vector<string>* 
   weigh_parent(tally);
   weigh_column(tally);
   weigh_types(tally);
-  if (link.is_composite()) weigh_pairs(tally);
+  if (link.is_composite()) weigh_pairs(tally, habit);
   return tally.odds();
 }
 
@@ -251,7 +251,7 @@ void Scales::weigh_types(Tally& tally) const {
   }
 }
 
-void Scales::weigh_pairs(Tally& tally) const {
+void Scales::weigh_pairs(Tally& tally, const Habit& habit) const {
   const Link& link = tally.link;
   if (link.has_one_role) tally.add(weight::kSameRole, "the columns' names share a prefix");
   if (link.has_mixed_roles) {
@@ -261,7 +261,8 @@ void Scales::weigh_pairs(Tally& tally) const {
     tally.add(0, "the other columns' names match the rest of the parent's key");
     return;
   }
-  tally.add(weight::kPairDisagrees * link.disagreeing_pairs);
+  tally.add(weight::kPairDisagrees * link.disagreeing_pairs + habit.unnamed,
+            "not all of the columns' names match the parent's key");
   if (link.dep().back() - link.dep().front() + 1 == link.dep().size() &&
       std::is_sorted(link.ref().begin(), link.ref().end())) {
     tally.add(weight::kSideBySide, "the columns stand side by side, in the parent's order");

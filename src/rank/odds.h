@@ -33,7 +33,7 @@ class Scales {
   void weigh_parent(Tally& tally) const;
   void weigh_column(Tally& tally) const;
   void weigh_types(Tally& tally) const;
-  void weigh_pairs(Tally& tally) const;
+  void weigh_pairs(Tally& tally, const Habit& habit) const;
 
   const Facts& facts_;
   std::unordered_set<std::uint64_t> joins_;

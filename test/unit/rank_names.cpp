@@ -40,6 +40,8 @@ TEST(RankNames, GradesMatches) {
       {"fk_order_line", "OrderLines", NameMatch::kTable},
       {"idcliente", "clientes", NameMatch::kTable},
       {"tip_2_id", "tips", NameMatch::kTable},
+      {"code_id", "codes", NameMatch::kTable},
+      {"Order", "Orders.csv", NameMatch::kTable},
       {"a_id", "a", NameMatch::kTable},
       {"t17_id", "t17", NameMatch::kTable},
       {"status_id", "ticket_statuses", NameMatch::kTable},
