@@ -61,6 +61,14 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     replaced bigint;
 BEGIN
+    -- The extension's code names its schema, and must not run into another of that name.
+    IF NOT EXISTS (SELECT FROM pg_extension
+                   WHERE extname = 'spind' AND extnamespace = to_regnamespace('@extschema@')) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'the schema of extension "spind" has been renamed',
+            HINT = 'Rename it back to @extschema@.';
+    END IF;
+
     UPDATE @extschema@.spind_runs SET is_current = false
     WHERE is_current AND label = run_label AND role = run_role::regrole
     RETURNING run_id INTO replaced;

@@ -36,6 +36,14 @@ inline auto as_tree_walker(bool (*walker)(Node*, void*)) {
 #endif
 }
 
+inline bool may_become(Oid role) {
+#if PG_VERSION_NUM >= 160000
+  return member_can_set_role(GetUserId(), role);
+#else
+  return is_member_of_role(GetUserId(), role);
+#endif
+}
+
 // The most that one call of file_read or file_write may be asked for.
 inline constexpr std::size_t kMostFileBytes = std::size_t{1} << 30;
 

@@ -1,6 +1,8 @@
 // Everything that the server calls by name, apart from the workers' main function.
+#include <span>
 #include <vector>
 
+#include "pg/catalog/privileges.h"
 #include "pg/datums.h"
 #include "pg/discover.h"
 #include "pg/read/cursor.h"
@@ -11,11 +13,12 @@
 #endif
 
 extern "C" {
+#include "catalog/pg_class.h"
 #include "catalog/pg_type.h"
-#include "utils/acl.h"
+#include "tcop/utility.h"
 #include "utils/array.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/rls.h"
 
 PG_MODULE_MAGIC;
 
@@ -23,22 +26,40 @@ PGDLLEXPORT void _PG_init();  // NOLINT(bugprone-reserved-identifier)
 PG_FUNCTION_INFO_V1(spind_discover_schema);
 PG_FUNCTION_INFO_V1(spind_discover_schemas);
 PG_FUNCTION_INFO_V1(spind_may_read);
+PG_FUNCTION_INFO_V1(spind_may_read_what_remains);
+PG_FUNCTION_INFO_V1(spind_varies_by_role);
 PG_FUNCTION_INFO_V1(spind_placeholders);
 }
 
 namespace {
 
+// A pooled connection should not keep a run's memory, however the run ends.
+struct MemoryReturner {
+#ifdef __GLIBC__
+  ~MemoryReturner() { malloc_trim(0); }
+#endif
+};
+
+// An array that holds a null counts as empty.
+template <typename Element>
+std::span<const Element> span_of(ArrayType* array) {
+  if (array_contains_nulls(array)) return {};
+  return {reinterpret_cast<const Element*>(ARR_DATA_PTR(array)),
+          static_cast<std::size_t>(ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)))};
+}
+
 Datum run_discovery(FunctionCallInfo call, bool takes_schema_array) {
+  // A wrapper that is wrongly marked PARALLEL SAFE gets this far.
+  PreventCommandIfParallelMode("spind_discover()");
   MemoryContext context =
       AllocSetContextCreateInternal(CurrentMemoryContext, "spind run", ALLOCSET_DEFAULT_SIZES);
   MemoryContext outer = MemoryContextSwitchTo(context);
-  spind::pg::entry_point([&] { spind::pg::discover(call, takes_schema_array); });
+  spind::pg::entry_point([&] {
+    [[maybe_unused]] const MemoryReturner returner;
+    spind::pg::discover(call, takes_schema_array);
+  });
   MemoryContextSwitchTo(outer);
   MemoryContextDelete(context);
-#ifdef __GLIBC__
-  // A pooled connection should not keep a run's memory.
-  malloc_trim(0);
-#endif
   return 0;
 }
 
@@ -53,23 +74,19 @@ Datum spind_discover_schema(PG_FUNCTION_ARGS) { return run_discovery(fcinfo, fal
 
 Datum spind_discover_schemas(PG_FUNCTION_ARGS) { return run_discovery(fcinfo, true); }
 
-// The rule of pg_stats.  Policies call this twice for each row, and a dropped table is no error.
 Datum spind_may_read(PG_FUNCTION_ARGS) {
-  const Oid relid = PG_GETARG_OID(0);
-  bool is_missing = false;
-  bool may_read = pg_class_aclcheck_ext(relid, GetUserId(), ACL_SELECT, &is_missing) == ACLCHECK_OK;
-  if (!may_read && !is_missing) {
-    ArrayIterator attnums = array_create_iterator(PG_GETARG_ARRAYTYPE_P(1), 0, nullptr);
-    Datum attnum = 0;
-    bool is_null = false;
-    while (array_iterate(attnums, &attnum, &is_null)) {
-      may_read = !is_null && pg_attribute_aclcheck_ext(relid, DatumGetInt16(attnum), GetUserId(),
-                                                       ACL_SELECT, &is_missing) == ACLCHECK_OK;
-      if (!may_read) break;
-    }
-  }
-  PG_RETURN_BOOL(may_read && !is_missing &&
-                 check_enable_rls(relid, InvalidOid, true) != RLS_ENABLED);
+  PG_RETURN_BOOL(
+      spind::pg::may_read(PG_GETARG_OID(0), span_of<AttrNumber>(PG_GETARG_ARRAYTYPE_P(1))));
+}
+
+Datum spind_may_read_what_remains(PG_FUNCTION_ARGS) {
+  PG_RETURN_BOOL(spind::pg::may_read_what_remains(span_of<Oid>(PG_GETARG_ARRAYTYPE_P(0)),
+                                                  span_of<AttrNumber>(PG_GETARG_ARRAYTYPE_P(1))));
+}
+
+Datum spind_varies_by_role(PG_FUNCTION_ARGS) {
+  const char kind = get_rel_relkind(PG_GETARG_OID(0));
+  PG_RETURN_BOOL(kind == RELKIND_VIEW || kind == RELKIND_FOREIGN_TABLE);
 }
 
 Datum spind_placeholders(FunctionCallInfo /*call*/) {

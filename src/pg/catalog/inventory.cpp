@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "pg/catalog/locks.h"
+#include "pg/catalog/privileges.h"
 #include "pg/catalog/relations.h"
 #include "pg/compat.h"
 #include "pg/datums.h"
@@ -12,7 +13,6 @@ extern "C" {
 #include "access/xlog.h"
 #include "catalog/pg_collation.h"
 #include "utils/builtins.h"
-#include "utils/rls.h"
 }
 
 namespace spind::pg {
@@ -56,33 +56,16 @@ class Exclusions {
   std::vector<bool> is_used_;
 };
 
-bool may_read_some_of(const RelationFacts& relation) {
-  return guarded([&] {
-    bool is_missing = false;
-    return may_use_schema(relation.schema_id) &&
-           (pg_class_aclcheck_ext(relation.relid, GetUserId(), ACL_SELECT, &is_missing) ==
-                ACLCHECK_OK ||
-            is_missing ||
-            pg_attribute_aclcheck_all(relation.relid, GetUserId(), ACL_SELECT, ACLMASK_ANY) ==
-                ACLCHECK_OK);
-  });
-}
-
-bool may_read_column(Oid relid, AttrNumber attnum) {
-  return guarded([&] {
-    return pg_class_aclcheck(relid, GetUserId(), ACL_SELECT) == ACLCHECK_OK ||
-           pg_attribute_aclcheck(relid, attnum, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
-  });
-}
-
 // Why the rows of a locked relation cannot be read, if there is a reason.
-const char* obstacle_in(const RelationFacts& store) {
+const char* obstacle_in(const RelationFacts& store, Snapshot snapshot) {
   if (!store.is_populated) return "materialized view has not been populated";
-  if (store.persistence == RELPERSISTENCE_UNLOGGED && guarded(RecoveryInProgress)) {
+  if (store.persistence == RELPERSISTENCE_UNLOGGED && RELKIND_HAS_STORAGE(store.kind) &&
+      guarded(RecoveryInProgress)) {
     return "unlogged table cannot be read on a standby";
   }
-  if (IsolationUsesXactSnapshot() && is_newer_than_snapshot(store.relid)) {
-    return "created, truncated or rewritten after the transaction's snapshot was taken";
+  if (IsolationUsesXactSnapshot() && is_newer_than(snapshot, store)) {
+    return "created, truncated, rewritten or repartitioned after the transaction's snapshot"
+           " was taken";
   }
   return nullptr;
 }
@@ -93,19 +76,14 @@ class Builder {
       : request_(request), exclusions_(request.exclude), classes_(request.compare) {}
 
   Inventory build() && {
-    std::vector<RelationFacts> relations =
-        request_.tables ? named_relations(*request_.tables) : tables_in(request_.schemas);
-    std::erase_if(relations, [&](const RelationFacts& relation) { return !is_wanted(relation); });
-    TableLocker locker(relations);
-    for (const RelationFacts& listed : relations) {
-      const std::optional<std::vector<Oid>> tree = locker.lock(listed);
-      // Anything may have changed until the lock was ours.
-      const std::optional<RelationFacts> relation = describe_relation(listed.relid);
-      if (!relation) continue;
-      if (tree) {
-        add_table(*relation, *tree);
+    const LockedTables locked = lock_tables([&] { return wanted_relations(); });
+    inventory_.snapshot = locked.snapshot;
+    for (const LockedTable& table : locked.tables) {
+      check_for_interrupts();
+      if (table.failure != nullptr) {
+        skip(table.relation, {}, table.failure, true);
       } else {
-        skip(*relation, {}, "locked by another session for longer than spind.lock_wait", true);
+        add_table(table.relation, table.tree);
       }
     }
     inventory_.unused_patterns = exclusions_.unused();
@@ -117,6 +95,14 @@ class Builder {
             bool is_surprising) {
     inventory_.skipped.push_back({relation.relid, relation.schema, relation.name, std::move(column),
                                   std::move(reason), is_surprising});
+  }
+
+  std::vector<RelationFacts> wanted_relations() {
+    inventory_.skipped.clear();
+    std::vector<RelationFacts> relations =
+        request_.tables ? named_relations(*request_.tables) : tables_in(request_.schemas);
+    std::erase_if(relations, [&](const RelationFacts& relation) { return !is_wanted(relation); });
+    return relations;
   }
 
   // What can be decided without a lock is, so that nobody locks tables that they may not read.
@@ -131,7 +117,7 @@ class Builder {
       skip(relation, {}, std::move(*reason), false);
     } else if (relation.is_others_temporary) {
       skip(relation, {}, "temporary table of another session", true);
-    } else if (!may_read_some_of(relation)) {
+    } else if (!guarded([&] { return may_select_from(relation.relid); })) {
       skip(relation, {}, "permission denied", true);
     } else {
       return true;
@@ -140,20 +126,19 @@ class Builder {
   }
 
   void add_table(const RelationFacts& relation, const std::vector<Oid>& tree) {
-    if (guarded([&] { return check_enable_rls(relation.relid, InvalidOid, true); }) ==
-        RLS_ENABLED) {
+    if (guarded([&] { return is_filtered_by_policy(relation.relid); })) {
       return skip(relation, {}, "row-level security would hide rows", true);
     }
     std::vector<Oid> stores;
     bool needs_query = false;
     for (const Oid member : tree) {
       const std::optional<RelationFacts> store = describe_relation(member);
-      if (!store || store->kind == RELKIND_PARTITIONED_TABLE) continue;
-      if (!RELKIND_HAS_STORAGE(store->kind)) {
-        needs_query = true;
-      } else if (const char* obstacle = obstacle_in(*store)) {
+      if (!store) continue;
+      if (const char* obstacle = obstacle_in(*store, inventory_.snapshot)) {
         return skip(relation, {}, obstacle, true);
       }
+      if (store->kind == RELKIND_PARTITIONED_TABLE) continue;
+      if (!RELKIND_HAS_STORAGE(store->kind)) needs_query = true;
       stores.push_back(member);
     }
     if (needs_query && !request_.tables) {
@@ -178,7 +163,7 @@ class Builder {
     for (const AttributeFacts& attribute : attributes) {
       if (auto reason = exclusions_.reason_for(relation.name + '.' + attribute.name)) {
         skip(relation, attribute.name, std::move(*reason), false);
-      } else if (!may_read_column(relation.relid, attribute.attnum)) {
+      } else if (!guarded([&] { return may_select_column(relation.relid, attribute.attnum); })) {
         skip(relation, attribute.name, "permission denied", true);
       } else if (const auto encoding = classes_.encoding_for(attribute.type, attribute.collation)) {
         inventory_.columns.push_back({attribute.attnum, attribute.name, *encoding});

@@ -13,6 +13,7 @@
 
 extern "C" {
 #include "access/attnum.h"
+#include "utils/snapshot.h"
 }
 
 namespace spind::pg {
@@ -51,9 +52,11 @@ struct Inventory {
   std::vector<ColumnEntry> columns;
   std::vector<Skipped> skipped;
   std::vector<std::string> unused_patterns;
+  // What the tables must be read under.  It is registered until read_tables() is done with it.
+  Snapshot snapshot = nullptr;
 };
 
-// Locks the tables until the transaction ends.  The run's snapshot must be taken after this.
+// Locks the tables until the transaction ends.
 Inventory take_inventory(const Request& request);
 
 }  // namespace spind::pg

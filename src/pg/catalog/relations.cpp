@@ -13,11 +13,13 @@ extern "C" {
 #include "catalog/namespace.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_index.h"
+#include "catalog/pg_inherits.h"
 #include "commands/extension.h"
+#include "optimizer/optimizer.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/snapmgr.h"
 #include "utils/syscache.h"
 }
 
@@ -83,7 +85,12 @@ std::vector<RelationFacts> tables_in(const std::vector<Oid>& schemas) {
     systable_endscan(scan);
     table_close(catalog, AccessShareLock);
   });
-  return named_relations(relids);
+  std::vector<RelationFacts> relations;
+  for (const Oid relid : relids) {
+    if (auto facts = describe_relation(relid)) relations.push_back(std::move(*facts));
+  }
+  sort_by_name(relations);
+  return relations;
 }
 
 std::vector<RelationFacts> named_relations(const std::vector<Oid>& relids) {
@@ -91,7 +98,10 @@ std::vector<RelationFacts> named_relations(const std::vector<Oid>& relids) {
   std::vector<RelationFacts> relations;
   for (const Oid relid : relids) {
     std::optional<RelationFacts> facts = describe_relation(relid);
-    if (!facts) continue;
+    if (!facts) {
+      SPIND_ERROR(errcode(ERRCODE_UNDEFINED_TABLE),
+                  errmsg("a relation named in \"tables\" has just been dropped"));
+    }
     if (kKindsWithRows.find(facts->kind) == std::string_view::npos) {
       SPIND_ERROR(errcode(ERRCODE_WRONG_OBJECT_TYPE),
                   errmsg("cannot search relation \"%s\"", facts->name.c_str()),
@@ -111,6 +121,25 @@ std::optional<std::string> extension_of(Oid relid) {
   });
   if (name == nullptr) return std::nullopt;
   return name;
+}
+
+std::vector<Oid> children_of(Oid relid, Snapshot snapshot) {
+  std::vector<Oid> children;
+  guarded([&] {
+    ScanKeyData key;
+    ScanKeyInit(&key, Anum_pg_inherits_inhparent, BTEqualStrategyNumber, F_OIDEQ,
+                ObjectIdGetDatum(relid));
+    Relation catalog = table_open(InheritsRelationId, AccessShareLock);
+    SysScanDesc scan = systable_beginscan(catalog, InheritsParentIndexId, true, snapshot, 1, &key);
+    while (HeapTuple tuple = systable_getnext(scan)) {
+      const auto* row = form_of<Form_pg_inherits>(tuple);
+      if (!row->inhdetachpending) children.push_back(row->inhrelid);
+    }
+    systable_endscan(scan);
+    table_close(catalog, AccessShareLock);
+  });
+  std::sort(children.begin(), children.end());
+  return children;
 }
 
 std::vector<AttributeFacts> attributes_of(Oid relid) {
@@ -140,6 +169,21 @@ std::vector<Oid> indexes_of(Oid relid) {
   return indexes;
 }
 
+std::vector<Oid> sources_of_view(Oid relid) {
+  std::vector<Oid> sources;
+  guarded([&] {
+    Relation view = relation_open(relid, NoLock);
+    List* relids = NIL;
+    List* other_objects = NIL;
+    bool has_row_security = false;
+    extract_query_dependencies(reinterpret_cast<Node*>(get_view_query(view)), &relids,
+                               &other_objects, &has_row_security);
+    for (int i = 0; i < list_length(relids); ++i) sources.push_back(list_nth_oid(relids, i));
+    relation_close(view, NoLock);
+  });
+  return sources;
+}
+
 std::vector<std::vector<AttrNumber>> unique_keys_of(Oid relid) {
   std::vector<std::vector<AttrNumber>> keys;
   for (const Oid index : indexes_of(relid)) {
@@ -162,13 +206,12 @@ std::vector<std::vector<AttrNumber>> unique_keys_of(Oid relid) {
   return keys;
 }
 
-bool is_newer_than_snapshot(Oid relid) {
-  return guarded([&] {
-    Snapshot snapshot = RegisterSnapshot(GetTransactionSnapshot());
-    const bool is_newer = file_of(relid, snapshot) != file_of(relid, nullptr);
-    UnregisterSnapshot(snapshot);
-    return is_newer;
-  });
+bool is_newer_than(Snapshot snapshot, const RelationFacts& relation) {
+  const Oid relid = relation.relid;
+  if (relation.kind == RELKIND_PARTITIONED_TABLE) {
+    return children_of(relid, snapshot) != children_of(relid);
+  }
+  return guarded([&] { return file_of(relid, snapshot) != file_of(relid, nullptr); });
 }
 
 }  // namespace spind::pg

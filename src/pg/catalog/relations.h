@@ -9,6 +9,7 @@
 
 extern "C" {
 #include "access/attnum.h"
+#include "utils/snapshot.h"
 }
 
 namespace spind::pg {
@@ -23,16 +24,21 @@ struct RelationFacts {
   char persistence = 0;
   bool is_populated = true;
   bool is_others_temporary = false;
+
+  bool operator==(const RelationFacts&) const = default;
 };
 
 // Returns nothing if the relation has been dropped.
 std::optional<RelationFacts> describe_relation(Oid relid);
 
-// Both are in order of name.
+// Both are in order of name.  A named relation must exist.
 std::vector<RelationFacts> tables_in(const std::vector<Oid>& schemas);
 std::vector<RelationFacts> named_relations(const std::vector<Oid>& relids);
 
 std::optional<std::string> extension_of(Oid relid);
+
+// Partitions or inheritance children, in order of OID.  A null snapshot means the latest.
+std::vector<Oid> children_of(Oid relid, Snapshot snapshot = nullptr);
 
 // The rest need a lock on the relation.
 
@@ -46,11 +52,14 @@ std::vector<AttributeFacts> attributes_of(Oid relid);
 
 std::vector<Oid> indexes_of(Oid relid);
 
+// The relations that a view names.
+std::vector<Oid> sources_of_view(Oid relid);
+
 // The primary key and the valid whole-table unique indexes on plain columns.
 std::vector<std::vector<AttrNumber>> unique_keys_of(Oid relid);
 
-// Whether the relation's file is not the one that the transaction's snapshot knows.  Its rows
-// would then be invisible, and look missing.
-bool is_newer_than_snapshot(Oid relid);
+// Whether the relation's file or partitions are not those that the snapshot knows.  Rows that it
+// should see would then look missing.
+bool is_newer_than(Snapshot snapshot, const RelationFacts& relation);
 
 }  // namespace spind::pg

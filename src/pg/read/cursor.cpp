@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "pg/catalog/names.h"
 #include "pg/catalog/relations.h"
 #include "pg/datums.h"
 #include "pg/session.h"
@@ -10,6 +9,7 @@
 extern "C" {
 #include "access/tableam.h"
 #include "catalog/pg_authid.h"
+#include "catalog/pg_class.h"
 #include "executor/spi.h"
 #include "optimizer/planner.h"
 #include "tcop/pquery.h"
@@ -20,7 +20,7 @@ namespace {
 
 planner_hook_type next_planner_hook = nullptr;
 
-// Set while a cursor on a stored relation is being opened.
+// Set while a cursor on anything but a view is being opened.
 struct Planning {
   const char* query = nullptr;
   Oid relid = InvalidOid;
@@ -47,12 +47,12 @@ PlannedStmt* plan_as_owner(Query* query, const char* text, int options, ParamLis
   return planned;
 }
 
-std::string query_for(const ScanTarget& target, const std::vector<std::string>& columns) {
+std::string query_for(const RelationFacts& relation, const std::vector<std::string>& columns) {
   std::string query;
   for (const std::string& column : columns)
     query += (query.empty() ? "SELECT " : ", ") + quoted(column);
-  return query + (target.access == Access::kQuery ? " FROM " : " FROM ONLY ") +
-         qualified_name_of(target.relid);
+  return query + (relation.kind == RELKIND_PARTITIONED_TABLE ? " FROM " : " FROM ONLY ") +
+         quoted(relation.schema, relation.name);
 }
 
 Portal open_portal(const std::string& query, ResourceOwner locks) {
@@ -74,8 +74,10 @@ void install_cursor_hook() { next_planner_hook = std::exchange(planner_hook, pla
 Cursor::Cursor(const ScanTarget& target, const std::vector<std::string>& columns,
                BufferAccessStrategy ring)
     : locks_(guarded([] { return ResourceOwnerCreate(CurrentResourceOwner, "spind scan"); })) {
-  const std::string query = query_for(target, columns);
-  if (target.access == Access::kQuery) {
+  const RelationFacts relation = describe_relation(target.relid).value();
+  const std::string query = query_for(relation, columns);
+  // Planning a view runs code of others than its owner, which must not gain the owner's rights.
+  if (relation.kind == RELKIND_VIEW) {
     portal_ = open_portal(query, locks_);
     return;
   }
@@ -83,11 +85,11 @@ Cursor::Cursor(const ScanTarget& target, const std::vector<std::string>& columns
   struct Forget {
     ~Forget() { planning = {}; }
   } const forget;
-  planning = {query.c_str(), target.relid, describe_relation(target.relid).value().owner};
+  planning = {query.c_str(), target.relid, relation.owner};
   // Selecting from a partitioned table ignores the grants and policies of its partitions.
   as_role(target.access == Access::kPartition ? BOOTSTRAP_SUPERUSERID : GetUserId(),
           [&] { portal_ = open_portal(query, locks_); });
-  steer(target, ring);
+  if (target.access != Access::kQuery) steer(target, ring);
 }
 
 // A range of ctids would do to split a table, but needs a grant on the whole table and reads

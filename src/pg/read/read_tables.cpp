@@ -1,5 +1,7 @@
 #include "pg/read/read_tables.h"
 
+#include <utility>
+
 #include "pg/catalog/relations.h"
 #include "pg/read/read_job.h"
 #include "pg/session.h"
@@ -7,6 +9,7 @@
 
 extern "C" {
 #include "access/relation.h"
+#include "access/xact.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 }
@@ -37,6 +40,18 @@ Store measure_store(Oid relid) {
     relation_close(relation, NoLock);
     return store;
   });
+}
+
+// A view's functions, and the domain checks of a foreign table, run as whoever selects.  So that is
+// the owner, where the caller can only lose rights by it.  For a foreign table this also picks the
+// user mapping, and only a superuser gives up their own.
+Oid reader_of(const RelationFacts& relation) {
+  const bool as_owner = guarded([&] {
+    return relation.kind == RELKIND_VIEW
+               ? has_privs_of_role(GetUserId(), relation.owner) && may_become(relation.owner)
+               : superuser();
+  });
+  return as_owner ? relation.owner : GetUserId();
 }
 
 class Reader {
@@ -119,18 +134,16 @@ class Reader {
   }
 
   // The leader reads these alone: a worker would get its own snapshot on a foreign server.
-  // A view's functions run as whoever selects from it.  They get no more rights than its owner has
-  // where the caller has those too, and in any case they can change nothing.
   void read_by_query(engine::TableId id) {
     const TableEntry& table = inventory_.tables[id];
-    const Oid owner = describe_relation(table.relid).value().owner;
-    const bool as_owner = table.kind == RELKIND_VIEW &&
-                          guarded([&] { return has_privs_of_role(GetUserId(), owner); });
-    with_settings({{"transaction_read_only", "on"}}, [&] {
-      as_role(as_owner ? owner : GetUserId(), [&] {
-        run({{id, {{table.relid, Access::kQuery, {}}}}}, 1);
-      });
+    const RelationFacts relation = describe_relation(table.relid).value();
+    // From PostgreSQL 16 on, transaction_read_only cannot be set for just a while.  An abort
+    // restores the variable.
+    const bool was_read_only = std::exchange(XactReadOnly, true);
+    with_settings({}, [&] {
+      as_role(reader_of(relation), [&] { run({{id, {{table.relid, Access::kQuery, {}}}}}, 1); });
     });
+    XactReadOnly = was_read_only;
   }
 
   void run(const std::vector<Planned>& planned, unsigned processes) {
@@ -165,8 +178,7 @@ class Reader {
 std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory& inventory,
                                         bool keep_rows) {
   std::vector<engine::Chunks> chunks;
-  // The statement's own snapshot predates the locks, and would miss a table's reloaded rows.
-  guarded([] { PushCopiedSnapshot(GetTransactionSnapshot()); });
+  guarded([&] { PushCopiedSnapshot(inventory.snapshot); });
   with_settings(
       {
           kSafeSearchPath,
@@ -184,7 +196,10 @@ std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory&
           {"jit", "off"},
       },
       [&] { chunks = Reader(leader, inventory, keep_rows).read_all(); });
-  guarded(PopActiveSnapshot);
+  guarded([&] {
+    PopActiveSnapshot();
+    UnregisterSnapshot(inventory.snapshot);
+  });
   return chunks;
 }
 

@@ -1,16 +1,22 @@
 #include "pg/store/run_store.h"
 
+#include <array>
+
 #include "pg/catalog/relations.h"
 #include "pg/datums.h"
 #include "pg/session.h"
 #include "pg/spi.h"
 
 extern "C" {
+#include "access/xact.h"
+#include "catalog/pg_extension.h"
 #include "catalog/pg_type.h"
+#include "commands/extension.h"
 #include "common/hashfn.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 }
 
@@ -27,12 +33,61 @@ Datum jsonb_datum(const std::string& json) {
   return guarded([&] { return DirectFunctionCall1(jsonb_in, CStringGetDatum(json.c_str())); });
 }
 
+// Keeps the extension from being dropped from here on, and returns its table of runs.  Locking it
+// for the whole run would make DROP EXTENSION wait, with every other run queued behind it.
+RelationFacts lock_extension(Oid schema) {
+  const Oid runs_table = guarded([&] {
+    const Oid extension = get_extension_oid("spind", true);
+    LockDatabaseObject(ExtensionRelationId, extension, 0, AccessShareLock);
+    return get_relname_relid("spind_runs", schema);
+  });
+  if (extension_of(runs_table) != "spind") {
+    SPIND_ERROR(errcode(ERRCODE_UNDEFINED_OBJECT),
+                errmsg("extension \"spind\" was dropped during the run"));
+  }
+  return describe_relation(runs_table).value();
+}
+
 // Unlike an advisory lock, this cannot be taken by a user who wants to stall somebody's runs.
 void lock_label(Oid runs_table, const std::string& label, Oid role) {
   const uint32 hash = hash_combine(hash_bytes(reinterpret_cast<const unsigned char*>(label.data()),
                                               static_cast<int>(label.size())),
                                    role);
   guarded([&] { LockDatabaseObject(runs_table, hash, 0, ExclusiveLock); });
+}
+
+// A transaction that keeps one snapshot cannot replace rows that were stored after it began.
+void check_sees_current_run(const RelationFacts& runs, Datum label, Oid role) {
+  if (!IsolationUsesXactSnapshot()) return;
+  const std::string query = "SELECT coalesce(max(run_id), 0) FROM " +
+                            quoted(runs.schema, runs.name) +
+                            " WHERE is_current AND label = $1 AND role::oid = $2";
+  std::array<Oid, 2> types{TEXTOID, OIDOID};
+  std::array<Datum, 2> values{label, ObjectIdGetDatum(role)};
+  SPIPlanPtr plan = guarded([&] { return SPI_prepare(query.c_str(), 2, types.data()); });
+  const auto current_run = [&](Snapshot (*snapshot)()) {
+    guarded([&] {
+      SPI_execute_snapshot(plan, values.data(), nullptr, snapshot(), nullptr, false, false, 0);
+    });
+    return DatumGetInt64(first_value());
+  };
+  if (current_run(GetTransactionSnapshot) != current_run(GetLatestSnapshot)) {
+    SPIND_ERROR(errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+                errmsg("could not serialize access due to a concurrent run with the same label"),
+                errhint("Retry the transaction, or use another label."));
+  }
+}
+
+void write_columns(const StoredRun& run, const Inventory& inventory) {
+  std::vector<Datum> relids;
+  std::vector<Datum> attnums;
+  for (std::size_t id = 0; id < inventory.columns.size(); ++id) {
+    relids.push_back(ObjectIdGetDatum(inventory.tables[inventory.schema.columns[id].table].relid));
+    attnums.push_back(Int16GetDatum(inventory.columns[id].attnum));
+  }
+  RowWriter writer(run.schema, "spind_run_columns", 3);
+  writer.add({run.run_id, array_datum(relids, OIDOID), array_datum(attnums, INT2OID)});
+  writer.finish();
 }
 
 void write_skipped(const StoredRun& run, const Inventory& inventory) {
@@ -71,18 +126,18 @@ void store_run(const Request& request, const Inventory& inventory,
                const engine::Discovery& discovery,
                const std::function<RunFacts(const StoredRun&)>& write_results) {
   const Oid role = GetUserId();
-  const Oid runs_table =
-      guarded([&] { return get_relname_relid("spind_runs", request.extension_schema); });
-  const RelationFacts runs = describe_relation(runs_table).value();
-  lock_label(runs_table, request.label, role);
+  const RelationFacts runs = lock_extension(request.extension_schema);
+  lock_label(runs.relid, request.label, role);
 
   with_settings({kSafeSearchPath, {"jit", "off"}}, [&] {
     as_role(runs.owner, [&] {
       with_spi([&] {
         StoredRun run{.schema = runs.schema_id, .label = text_datum(request.label)};
+        check_sees_current_run(runs, run.label, role);
         execute("SELECT " + quoted(runs.schema, "spind_start_run") + "($1, $2)",
                 {{TEXTOID, run.label}, {OIDOID, ObjectIdGetDatum(role)}});
         run.run_id = first_value();
+        write_columns(run, inventory);
         write_skipped(run, inventory);
         write_run(run, role, request, inventory, discovery, write_results(run));
         execute("SELECT " + quoted(runs.schema, "spind_finish_run") + "($1)",
