@@ -61,7 +61,7 @@ endif
 
 # A binary distribution of the server may name a compiler that only its build machine had.
 ifeq ($(shell command -v $(firstword $(CXX))),)
-CXX = c++
+CXX = $(if $(shell command -v g++),g++,c++)
 endif
 COMPILER = $(CXX) $(COPT)
 prove_installcheck = scripts/prove.sh $(TAP_TESTS)
