@@ -107,6 +107,18 @@ SET ROLE regress_spind_clerk;
 TABLE seen;
 ROLLBACK;
 
+-- The reasons for a relationship do not say what another table holds.
+BEGIN;
+CREATE TABLE codes AS SELECT md5(i::text) AS code FROM generate_series(1, 100) i;
+CREATE TABLE informers (id text PRIMARY KEY);
+CREATE TABLE tips AS SELECT code AS informer_id FROM codes, generate_series(1, 2) WHERE code < '8';
+INSERT INTO informers SELECT code FROM codes WHERE code < '9';
+GRANT SELECT ON codes, tips TO regress_spind_clerk;
+SELECT count(*) FROM spind_discover(tables => '{codes, informers, tips}');
+SET ROLE regress_spind_clerk;
+SELECT ref_relid::regclass, reasons[1] FROM spind_evidence WHERE dep_relid = 'tips'::regclass;
+ROLLBACK;
+
 -- A view can show each role other rows, so its results are only for the role that ran.
 CREATE VIEW mine AS SELECT account_id FROM suspects WHERE current_user <> 'regress_spind_clerk';
 GRANT SELECT ON mine TO regress_spind_clerk;

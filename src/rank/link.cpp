@@ -158,8 +158,9 @@ Link make_link(const Facts& facts, const engine::Dependency& dependency, KeyId k
   return link;
 }
 
-void sort_into_contests(std::vector<Link>& links) {
-  std::sort(links.begin(), links.end(), [](const Link& a, const Link& b) {
+void sort_into_contests(const Facts& facts, std::vector<Link>& links) {
+  std::sort(links.begin(), links.end(), [&](const Link& a, const Link& b) {
+    facts.check_interrupts();
     if (a.anchor.dep != b.anchor.dep) return a.anchor.dep < b.anchor.dep;
     const std::size_t a_arity = a.dep().size();
     const std::size_t b_arity = b.dep().size();

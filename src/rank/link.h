@@ -84,7 +84,7 @@ struct Link {
 Link make_link(const Facts& facts, const engine::Dependency& dependency, KeyId key);
 
 // Links that compete for the same anchor become neighbours, as do those of the same columns.
-void sort_into_contests(std::vector<Link>& links);
+void sort_into_contests(const Facts& facts, std::vector<Link>& links);
 
 inline bool same_contest(const Link& a, const Link& b) {
   return a.anchor.dep == b.anchor.dep && a.is_composite() == b.is_composite();

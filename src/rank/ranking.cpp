@@ -53,7 +53,7 @@ std::vector<Link> make_links(const Facts& facts, std::span<const Dependency> mea
       if (entry != declared.end()) links.back().declared = entry->second;
     }
   }
-  sort_into_contests(links);
+  sort_into_contests(facts, links);
   return links;
 }
 
@@ -103,8 +103,10 @@ class Judgement {
       }
       if (!link.is_composite() || link.score >= kLeastCompositeScore) kept.push_back(&link);
     }
-    std::stable_sort(kept.begin(), kept.end(),
-                     [](const Link* a, const Link* b) { return a->dep() < b->dep(); });
+    std::stable_sort(kept.begin(), kept.end(), [&](const Link* a, const Link* b) {
+      facts_.check_interrupts();
+      return a->dep() < b->dep();
+    });
     for_each_group(
         std::span(kept), [](const Link* a, const Link* b) { return a->dep() == b->dep(); },
         [&](std::span<const Link*> parents) { list_places(parents, ranking.evidence); });
@@ -138,8 +140,10 @@ class Judgement {
   }
 
   [[nodiscard]] std::string verdict_on(const Link& link) const {
-    const std::string rival =
-        link.rival == nullptr ? "" : facts_.catalog.tables[facts_.keys[link.rival->key].table].name;
+    // Whoever reads this may read the link's two sides, but perhaps not a third table.
+    const engine::TableId parent = facts_.keys[link.key].table;
+    const bool is_same = link.rival != nullptr && facts_.keys[link.rival->key].table == parent;
+    const std::string rival = is_same ? facts_.catalog.tables[parent].name : "another table";
     switch (link.verdict) {
       case Verdict::kSettled:
         return "a declared foreign key already covers these columns";

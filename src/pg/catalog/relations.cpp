@@ -100,7 +100,8 @@ std::vector<RelationFacts> named_relations(const std::vector<Oid>& relids) {
     std::optional<RelationFacts> facts = describe_relation(relid);
     if (!facts) {
       SPIND_ERROR(errcode(ERRCODE_UNDEFINED_TABLE),
-                  errmsg("a relation named in \"tables\" has just been dropped"));
+                  errmsg("a relation named in \"tables\" has just been dropped"),
+                  errhint("Call spind_discover again, so that the names are looked up anew."));
     }
     if (kKindsWithRows.find(facts->kind) == std::string_view::npos) {
       SPIND_ERROR(errcode(ERRCODE_WRONG_OBJECT_TYPE),

@@ -89,8 +89,10 @@ void Suggestions::rank(engine::Leader& leader, engine::Discovery& discovery) {
     engine::Dependency& each = findings.into_keys[i];
     into_keys_.push_back({{std::move(each.dep), std::move(each.ref)}, ranking.scores[i]});
   }
-  std::sort(into_keys_.begin(), into_keys_.end(),
-            [](const Scored& a, const Scored& b) { return precedes(a.sides, b.sides); });
+  std::sort(into_keys_.begin(), into_keys_.end(), [](const Scored& a, const Scored& b) {
+    check_for_interrupts();
+    return precedes(a.sides, b.sides);
+  });
 }
 
 double Suggestions::fk_score(const engine::Candidate& sides, const engine::Counts& counts) const {
