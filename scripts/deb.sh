@@ -9,6 +9,8 @@ need_build_packages dpkg-dev
 [[ $("$PG_CONFIG" --bindir) == /usr/lib/postgresql/* ]] ||
   die "$PG_CONFIG does not belong to a server from a Debian package"
 major=$(server_major)
+# A minor release can add server functions that its headers' macros call.
+server_version=$(run_make -s print-VERSION)
 package=postgresql-$major-spind
 version=$(extension_version)-1
 architecture=$(dpkg --print-architecture)
@@ -35,7 +37,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The spind authors}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
-Depends: postgresql-$major${libraries:+, ${libraries#*=}}
+Depends: postgresql-$major (>= $server_version)${libraries:+, ${libraries#*=}}
 Suggests: postgresql-$major-cron
 Section: database
 Priority: optional
