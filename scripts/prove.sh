@@ -29,6 +29,17 @@ work=$(make_scratch_dir)
 trap clean_up EXIT
 copy_sources "$work"
 mkdir "$work/tmp_check"
+# A test that asks where the server is must find the private copy, as only that has spind.
+if [[ -n ${SPIND_CLUSTER:-} ]]; then
+  mkdir "$work/bin"
+  cat >"$work/bin/pg_config" <<'SCRIPT'
+#!/bin/sh
+case $* in --bindir | --sharedir | --pkglibdir) printf %s "$SPIND_CLUSTER/root" ;; esac
+exec "$PG_CONFIG" "$@"
+SCRIPT
+  chmod +x "$work/bin/pg_config"
+  PATH=$work/bin:$PATH
+fi
 give_to_server_user "$work"
 
 tests=()
