@@ -1,6 +1,7 @@
 // The tables of a run, once read.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -24,6 +25,16 @@ struct Data {
   [[nodiscard]] std::uint64_t rows_of(const Columns& columns) const {
     const Profile& profile = profiles[columns.front()];
     return profile.rows + profile.null_rows;
+  }
+  // Counts null as a value.
+  [[nodiscard]] std::uint64_t most_distinct(const Columns& columns) const {
+    Uint128 tuples = 1;
+    for (const ColumnId column : columns) {
+      const Profile& profile = profiles[column];
+      tuples = std::min<Uint128>(rows_of(columns),
+                                 tuples * (profile.distinct + (profile.null_rows > 0 ? 1 : 0)));
+    }
+    return static_cast<std::uint64_t>(tuples);
   }
   [[nodiscard]] const Chunks& chunks_of(const Columns& columns) const {
     return chunks[table_of(columns)];

@@ -19,13 +19,14 @@ constexpr std::uint64_t kCountedPastLimit = 20'000'000;
 
 // The chunks were sorted as they were read, so the first level starts with its merge.
 std::vector<MergedAttribute> merge_columns(Leader& leader, Data& data, const Options& options) {
-  std::vector<ChunkedAttribute> attributes;
+  std::vector<Backlog> backlogs;
   for (ColumnId id = 0; id < data.schema.columns.size(); ++id) {
     const TableId table = data.schema.columns[id].table;
-    attributes.push_back({&data.chunks[table], id - data.schema.tables[table].first_column});
+    backlogs.emplace_back(data.chunks[table], id - data.schema.tables[table].first_column);
   }
   leader.enter(Phase::kMerge);
-  std::vector<MergedAttribute> merged = merge_attributes(leader, attributes, options.placeholders);
+  std::vector<MergedAttribute> merged =
+      merge_attributes(leader, std::move(backlogs), options.placeholders);
   for (const MergedAttribute& column : merged) {
     data.profiles.push_back(column.profile);
     data.cells += column.profile.rows + column.profile.null_rows;

@@ -1,11 +1,13 @@
 #include "engine/hash.h"
 
+#include "engine/vectors.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace spind::engine {
 
-Key fingerprint(const void* data, std::size_t size, std::uint64_t seed) {
+[[gnu::flatten]] Key fingerprint(const void* data, std::size_t size, std::uint64_t seed) {
   const XXH128_hash_t hash = XXH3_128bits_withSeed(data, size, seed);
   return {hash.low64, hash.high64 | kTopBit};
 }
@@ -18,6 +20,9 @@ Key fingerprint(const void* data, std::size_t size, std::uint64_t seed) {
 }
 
 std::uint64_t checksum(std::span<const std::byte> bytes, std::uint64_t seed) {
+#ifdef __x86_64__
+  if (uses_vectors()) return xxh3_with_avx2(bytes.data(), bytes.size()) ^ seed;
+#endif
   return XXH3_64bits(bytes.data(), bytes.size()) ^ seed;
 }
 

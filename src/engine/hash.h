@@ -16,6 +16,9 @@ void hash_keys(std::span<const Key> keys, std::uint64_t seed, Key* out);
 
 std::uint64_t checksum(std::span<const std::byte> bytes, std::uint64_t seed);
 
+// XXH3_64bits, for processors that have AVX2.
+std::uint64_t xxh3_with_avx2(const void* data, std::size_t size);
+
 // Derives unrelated seeds from one.
 std::uint64_t derive_seed(std::uint64_t seed, std::uint64_t purpose);
 

@@ -3,6 +3,7 @@
 //   high                     low
 //   0                        a whole number, its sign bit flipped so that keys sort as numbers
 //   1 to 63                  the digits of a short decimal; high says where its point is
+//   64                       a text of up to seven bytes, and its length
 //   64 + class               a value of another class that fits 64 bits, such as a timestamp
 //   top bit set              the two words together are a 127-bit fingerprint
 //   all ones                 null, which therefore sorts last

@@ -4,20 +4,18 @@
 #include <charconv>
 #include <optional>
 
-#include "engine/hash.h"
-
 namespace spind::engine {
 namespace {
 
 constexpr int kBase = 10000;
 constexpr int kBaseDigits = 4;
 constexpr std::size_t kLongestBigint = 20;
-constexpr std::size_t kUuidLength = 36;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+// The text is not empty.
 std::optional<std::int64_t> parse_plain_bigint(std::string_view text) {
-  if (text.empty() || text.size() > kLongestBigint) return std::nullopt;
+  if (text.size() > kLongestBigint) return std::nullopt;
   const std::size_t first = text[0] == '-' ? 1 : 0;
   if (first == text.size() || !is_digit(text[first])) return std::nullopt;
   if (text[first] == '0' && text.size() > 1) return std::nullopt;
@@ -37,8 +35,8 @@ constexpr auto kHexValue = [] {
 }();
 
 std::optional<Uuid> parse_plain_uuid(std::string_view text) {
-  if (text.size() != kUuidLength || text[8] != '-' || text[13] != '-' || text[18] != '-' ||
-      text[23] != '-') {
+  if (text.size() != KeyMaker::kUuidLength || text[8] != '-' || text[13] != '-' ||
+      text[18] != '-' || text[23] != '-') {
     return std::nullopt;
   }
   constexpr std::array<unsigned char, 16> kStarts{0,  2,  4,  6,  9,  11, 14, 16,
@@ -62,10 +60,10 @@ KeyMaker::KeyMaker(std::uint64_t seed)
       text_seed_(derive_seed(seed, kTextClass)),
       uuid_seed_(derive_seed(seed, kUuidClass)) {}
 
-Key KeyMaker::text(std::string_view value) const {
+Key KeyMaker::parsed_text(std::string_view value) const {
   if (const auto whole = parse_plain_bigint(value)) return whole_key(*whole);
   if (const auto parsed = parse_plain_uuid(value)) return uuid(*parsed);
-  return fingerprint(value.data(), value.size(), text_seed_);
+  return plain_text(value);
 }
 
 Key KeyMaker::uuid(const Uuid& value) const {
@@ -100,7 +98,7 @@ Key KeyMaker::decimal(Decimal value) const {
   for (int zeros = fraction; zeros < 0; ++zeros) {
     if (__builtin_mul_overflow(mantissa, kBase, &mantissa)) return long_decimal(value);
   }
-  return {whole_key(mantissa).low, static_cast<std::uint64_t>(std::max(fraction, 0))};
+  return short_decimal(mantissa, std::max(fraction, 0));
 }
 
 Key KeyMaker::long_decimal(Decimal value) const {

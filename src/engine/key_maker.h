@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "engine/hash.h"
 #include "engine/key.h"
 #include "engine/model.h"
 
@@ -23,13 +24,23 @@ using Uuid = std::array<unsigned char, 16>;
 
 class KeyMaker {
  public:
+  static constexpr std::size_t kUuidLength = 36;
+
   explicit KeyMaker(std::uint64_t seed);
 
   // Text that spells a bigint or a uuid gets the key of that number or uuid.  Only the one plain
   // spelling does, so different texts still have different keys.
-  [[nodiscard]] Key text(std::string_view value) const;
+  [[nodiscard]] Key text(std::string_view value) const {
+    const bool may_spell =
+        value.size() == kUuidLength || (!value.empty() && value[0] >= '-' && value[0] <= '9');
+    return may_spell ? parsed_text(value) : plain_text(value);
+  }
   [[nodiscard]] Key uuid(const Uuid& value) const;
   [[nodiscard]] Key decimal(Decimal value) const;
+  // mantissa / 10000^fraction, in lowest terms.  The fraction is below 64.
+  [[nodiscard]] static Key short_decimal(std::int64_t mantissa, int fraction) {
+    return {whole_key(mantissa).low, static_cast<std::uint64_t>(fraction)};
+  }
   // A float as it prints: "-1.5e+20", "0.25", "NaN", "Infinity" or "-Infinity".
   [[nodiscard]] Key printed_number(std::string_view printed) const;
   // A value of any other class, by its canonical bytes.
@@ -42,6 +53,29 @@ class KeyMaker {
  private:
   static constexpr std::uint64_t kFirstScalarTag = 64;
 
+  // Up to seven bytes, in loads that may overlap, and their number on top.
+  static std::uint64_t pack_short_text(std::string_view text) {
+    const auto byte_at = [&](std::size_t i) {
+      return std::uint64_t{static_cast<unsigned char>(text[i])};
+    };
+    const auto four_at = [&](std::size_t i) {
+      return byte_at(i) | byte_at(i + 1) << 8 | byte_at(i + 2) << 16 | byte_at(i + 3) << 24;
+    };
+    const std::size_t size = text.size();
+    if (size == 0) return 0;
+    const std::size_t last = size - 1;
+    const std::uint64_t bytes =
+        size >= 4 ? four_at(0) | four_at(size - 4) << 8 * (size - 4)
+                  : byte_at(0) | byte_at(size / 2) << 8 * (size / 2) | byte_at(last) << 8 * last;
+    return std::uint64_t{size} << 56 | bytes;
+  }
+
+  [[nodiscard]] Key plain_text(std::string_view value) const {
+    return value.size() < sizeof(Key::low)
+               ? Key{pack_short_text(value), kFirstScalarTag + kTextClass}
+               : fingerprint(value.data(), value.size(), text_seed_);
+  }
+  [[nodiscard]] Key parsed_text(std::string_view value) const;
   [[nodiscard]] Key long_decimal(Decimal value) const;
 
   std::uint64_t seed_;

@@ -52,13 +52,28 @@ TEST(KeyMaker, ANumberHasOneKeyHoweverItIsHeld) {
 
 TEST(KeyMaker, DifferentValuesDiffer) {
   const KeyMaker maker(1);
-  std::set<Key> keys{maker.text("NaN"), maker.text("1.5"), maker.bytes(kFirstOtherClass, "NaN"),
-                     KeyMaker::scalar(kFirstOtherClass, 15), KeyMaker(2).text("NaN")};
+  std::set<Key> keys{maker.text("NaN"),
+                     maker.text("1.5"),
+                     maker.bytes(kFirstOtherClass, "NaN"),
+                     KeyMaker::scalar(kFirstOtherClass, 15),
+                     maker.text("long enough"),
+                     KeyMaker(2).text("long enough")};
   for (const char* number : {"NaN", "Infinity", "-Infinity", "15", "1.5", "-1.5", "0.0015", "15000",
                              "1.5e+300", "-1.5e+300", "1.5e+304", "1.5e-300"}) {
     keys.insert(maker.printed_number(number));
   }
-  EXPECT_EQ(keys.size(), 17U);
+  EXPECT_EQ(keys.size(), 18U);
+}
+
+TEST(KeyMaker, EveryShortTextHasAKeyOfItsOwn) {
+  const KeyMaker maker(1);
+  std::vector<std::string> texts{""};
+  for (std::size_t i = 0; texts[i].size() < 9; ++i) {
+    for (const char letter : {'\0', 'a', '\xff'}) texts.push_back(texts[i] + letter);
+  }
+  std::set<Key> keys;
+  for (const std::string& text : texts) keys.insert(maker.text(text));
+  EXPECT_EQ(keys.size(), texts.size());
 }
 
 // Clusters at every scale, so that each round of the sort has ties to settle.
@@ -67,6 +82,10 @@ std::vector<Key> random_keys() {
   std::vector<Key> pool(1 + random() % (std::size_t{1} << random() % 14));
   const auto high_bits = static_cast<int>(random() % 64);
   for (Key& key : pool) key = {random() >> random() % 64, random() >> 1 >> (63 - high_bits)};
+  if (random() % 3 == 0) {
+    const std::uint64_t least = random();
+    for (Key& key : pool) key = {least + random() % (2 * pool.size()), 0};
+  }
   if (random() % 2 == 0) pool[0] = kNullKey;
   std::vector<Key> keys(random() % (std::size_t{1} << random() % 15));
   for (Key& key : keys) key = pool[random() % pool.size()];
@@ -87,7 +106,7 @@ RC_GTEST_PROP(KeySorter, IsAStableSort, ()) {
 }
 
 RC_GTEST_PROP(Dictionary, CountsEachKeyAndKeepsEachRow, ()) {
-  Dictionary dictionary;
+  Dictionary dictionary(true);
   for (int use = 0; use < 2; ++use) {
     const std::vector<Key> rows = random_keys();
     dictionary.build(rows);

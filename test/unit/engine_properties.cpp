@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/errors.h"
+#include "engine/vectors.h"
 #include "oracle.h"
 
 namespace spind::engine {
@@ -71,6 +72,7 @@ Options random_options(Search search) {
 }
 
 Tuning random_tuning() {
+  allow_vectors(below(2) == 0);
   return {.seed = static_cast<std::uint64_t>(below(1000)),
           .memory = one_of<std::size_t>({512, 8192, 1 << 20}),
           .processes = one_of({1U, 2U, 5U}),

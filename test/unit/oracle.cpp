@@ -92,7 +92,7 @@ void add_empty_columns(const Database& database, const Counting& counting, Resul
 
 Key key_of(const Cell& cell, const KeyMaker& maker) {
   if (!cell) return kNullKey;
-  return *cell >= 0 ? whole_key(*cell) : maker.text("text " + std::to_string(*cell));
+  return *cell >= 0 ? whole_key(*cell) : maker.text("some text " + std::to_string(*cell));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -20,16 +21,20 @@ class BloomFilter {
   BloomFilter() = default;
   explicit BloomFilter(std::size_t bytes) : words_(std::max<std::size_t>(1, bytes / 8)) {}
 
-  void insert(Key hash) { words_[word_of(hash)] |= bits_of(hash); }
+  void insert(std::span<const Key> hashes);
+  [[nodiscard]] std::uint64_t count_absent(std::span<const Key> hashes) const;
   [[nodiscard]] bool may_contain(Key hash) const {
-    return (words_[word_of(hash)] & bits_of(hash)) == bits_of(hash);
+    return (words_[word_of(hash, words_.size())] & bits_of(hash)) == bits_of(hash);
   }
 
   static auto members(auto& self) { return std::tie(self.words_); }
 
  private:
-  [[nodiscard]] std::size_t word_of(Key hash) const {
-    return static_cast<std::size_t>((Uint128{hash.low} * words_.size()) >> 64);
+  template <typename Word, typename Action>
+  static void for_each_word(std::span<Word> words, std::span<const Key> hashes, Action action);
+
+  static std::size_t word_of(Key hash, std::size_t words) {
+    return static_cast<std::size_t>((Uint128{hash.low} * words) >> 64);
   }
   static std::uint64_t bits_of(Key hash) {
     constexpr std::uint64_t kOne = 1;

@@ -12,17 +12,12 @@ namespace {
 
 constexpr std::size_t kTasksPerProcess = 4;
 // Filters that are filled side by side should stay in the processor's cache.
-constexpr std::size_t kCachedBytes = std::size_t{16} << 20;
+constexpr std::size_t kCachedBytes = std::size_t{8} << 20;
 constexpr std::size_t kLeastFilterBytes = 1024;
 
 ScreenJob::Target target_for(const Data& data, const Columns& columns, std::size_t memory) {
-  double combinations = 1;
-  for (const ColumnId column : columns) {
-    combinations *= static_cast<double>(data.profiles[column].distinct + 1);
-  }
-  const auto tuples = static_cast<std::uint64_t>(
-      std::min(combinations, static_cast<double>(data.rows_of(columns))));
-  const std::uint64_t bytes = std::max(kLeastFilterBytes, tuples * BloomFilter::kBytesPerKey);
+  const std::uint64_t bytes =
+      std::max(kLeastFilterBytes, data.most_distinct(columns) * BloomFilter::kBytesPerKey);
   const std::uint64_t slices = std::bit_ceil((bytes + memory - 1) / memory);
   return {data.positions_of(columns), bytes / slices, slices - 1};
 }
@@ -122,16 +117,24 @@ void screen(const Level& level, std::vector<std::size_t>& chosen) {
       std::erase_if(chosen, [&](std::size_t index) { return is_refuted[index]; });
 }
 
+std::span<const Key> ScreenJob::slice_of(std::span<const Key> tuples, const Target& target) {
+  if (target.skipped_bits == 0) return tuples;
+  slice_.clear();
+  append_slice(tuples, target.skipped_bits, slice_);
+  return slice_;
+}
+
 std::vector<BloomFilter> ScreenJob::fill_filters(const Task& task) {
   std::vector<BloomFilter> filters;
   filters.reserve(task.targets.size());
-  for (const Target& target : task.targets) filters.emplace_back(target.filter_bytes);
+  for (const Target& target : task.targets) {
+    // A row with a null is no miss.
+    filters.emplace_back(target.filter_bytes).insert({&kNullKey, 1});
+  }
   for (const Chunk& chunk : task.ref_table) {
     for (std::size_t i = 0; i < filters.size(); ++i) {
-      const std::uint64_t skipped_bits = task.targets[i].skipped_bits;
-      for (const Key key : tuples_.build(chunk, task.targets[i].columns, true)) {
-        if ((key.high & skipped_bits) == 0) filters[i].insert(key);
-      }
+      const Target& target = task.targets[i];
+      filters[i].insert(slice_of(tuples_.build(chunk, target.columns, true), target));
     }
     tuples_.release();
   }
@@ -145,13 +148,8 @@ ScreenJob::Reply ScreenJob::run(const Task& task) {
     std::vector<Test> open = source.tests;
     for (const Chunk& chunk : source.table) {
       std::erase_if(open, [&](Test& test) {
-        const BloomFilter& filter = filters[test.target];
-        const std::uint64_t skipped_bits = task.targets[test.target].skipped_bits;
-        std::uint64_t misses = 0;
-        for (const Key key : tuples_.build(chunk, test.columns)) {
-          if ((key.high & skipped_bits) == 0 && key != kNullKey)
-            misses += filter.may_contain(key) ? 0 : 1;
-        }
+        const std::uint64_t misses = filters[test.target].count_absent(
+            slice_of(tuples_.build(chunk, test.columns), task.targets[test.target]));
         if (misses > test.allowed) {
           refuted.push_back(test.reply_index);
           return true;

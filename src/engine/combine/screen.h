@@ -62,9 +62,11 @@ class ScreenJob {
   Reply run(const Task& task);
 
  private:
+  std::span<const Key> slice_of(std::span<const Key> tuples, const Target& target);
   std::vector<BloomFilter> fill_filters(const Task& task);
 
   TupleBuilder tuples_;
+  std::vector<Key> slice_;
 };
 
 }  // namespace spind::engine

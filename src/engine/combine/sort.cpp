@@ -1,15 +1,17 @@
 #include "engine/combine/sort.h"
 
 #include <algorithm>
-#include <map>
 
 namespace spind::engine {
 namespace {
 
 // A tuple is written twice, in 16 bytes; a table's cell takes about as many.
 constexpr std::uint64_t kCellsPerTuple = 2;
+// In how many runs a tuple that repeats is likely to end up.
+constexpr std::uint64_t kRepeatsExpected = 2;
 constexpr std::uint64_t kLeastBatchTuples = std::uint64_t{1} << 22;
 constexpr std::uint64_t kMostBatchCombinations = 2048;
+constexpr std::uint64_t kTasksPerProcess = 2;
 
 }  // namespace
 
@@ -17,7 +19,8 @@ SortBatch::SortBatch(const Data& data)
     : data_(data), most_tuples_(std::max(kLeastBatchTuples, data.cells / kCellsPerTuple)) {}
 
 void SortBatch::add(const Columns& columns) {
-  tuples_ += data_.rows_of(columns);
+  const std::uint64_t rows = data_.rows_of(columns);
+  tuples_ += std::min(rows, kRepeatsExpected * data_.most_distinct(columns));
   ++combinations_;
 }
 
@@ -28,54 +31,55 @@ bool SortBatch::is_full() const {
 std::vector<MergedAttribute> sort_combinations(Leader& leader, const Data& data,
                                                std::span<const Combination> combinations,
                                                const TupleRules& rules) {
-  struct TableWork {
-    SortJob::Task task;
-    Chunks sorted;
-  };
-  std::map<TableId, TableWork> tables;
-  std::vector<ChunkedAttribute> attributes;
-  for (const Combination& combination : combinations) {
-    TableWork& work = tables[data.table_of(combination.columns)];
-    attributes.push_back({&work.sorted, static_cast<std::uint32_t>(work.task.combinations.size())});
-    work.task.combinations.push_back(data.positions_of(combination.columns));
-    work.task.is_filtered.push_back(combination.is_filtered ? 1 : 0);
-  }
+  std::uint64_t rows = 0;
+  for (const Combination& combination : combinations) rows += data.rows_of(combination.columns);
+  // The fewer tasks share a combination, the more duplicates each removes.
+  const std::uint64_t task_rows = rows / (kTasksPerProcess * leader.tuning.processes) + 1;
 
   leader.enter(Phase::kSort);
   Job<SortJob> job(leader, rules);
-  for (auto& [table, work] : tables) {
-    for (const Chunk& chunk : data.chunks[table]) {
-      work.task.chunk = chunk;
-      job.add(work.task, chunk.rows * work.task.combinations.size());
+  std::vector<std::size_t> owners;
+  for (std::size_t index = 0; index < combinations.size(); ++index) {
+    const Columns& columns = combinations[index].columns;
+    const Chunks& chunks = data.chunks_of(columns);
+    const std::size_t tasks = std::min(chunks.size(), data.rows_of(columns) / task_rows + 1);
+    for (std::size_t task = 0; task < tasks; ++task) {
+      job.add({{chunks.data() + task * chunks.size() / tasks,
+                chunks.data() + (task + 1) * chunks.size() / tasks},
+               data.positions_of(columns),
+               data.most_distinct(columns),
+               combinations[index].is_filtered},
+              data.rows_of(columns) / tasks);
     }
+    owners.resize(job.size(), index);
   }
   job.run();
-  std::size_t task = 0;
-  for (auto& [table, work] : tables) {
-    while (work.sorted.size() < data.chunks[table].size()) {
-      const SortJob::Reply reply = job.reply(task++);
-      work.sorted.push_back(reply.chunk);
-      leader.counters.filtered_rows += reply.filtered_rows;
-    }
-  }
 
+  std::vector<std::vector<Run>> runs(combinations.size());
+  for (std::size_t task = 0; task < owners.size(); ++task) {
+    const SortJob::Reply reply = job.reply(task);
+    runs[owners[task]].insert(runs[owners[task]].end(), reply.runs.begin(), reply.runs.end());
+    leader.counters.filtered_rows += reply.filtered_rows;
+  }
   leader.enter(Phase::kMerge);
-  return merge_attributes(leader, attributes, {});
+  return merge_attributes(leader, std::vector<Backlog>(runs.begin(), runs.end()), {});
 }
 
 SortJob::Reply SortJob::run(const Task& task) {
   Reply reply;
-  for (std::size_t i = 0; i < task.combinations.size(); ++i) {
-    const bool is_filtered = task.is_filtered[i] != 0;
-    const std::span<const Key> rows = tuples_.build(task.chunk, task.combinations[i], is_filtered);
-    if (is_filtered) {
+  std::uint64_t rows = 0;
+  for (const Chunk& chunk : task.chunks) rows += chunk.rows;
+  counter_.start(std::min(rows, task.most_distinct));
+  for (const Chunk& chunk : task.chunks) {
+    const std::span<const Key> tuples = tuples_.build(chunk, task.columns, task.is_filtered);
+    if (task.is_filtered) {
       reply.filtered_rows +=
-          static_cast<std::uint64_t>(std::count(rows.begin(), rows.end(), kFilteredKey));
+          static_cast<std::uint64_t>(std::count(tuples.begin(), tuples.end(), kFilteredKey));
     }
-    writer_.add_column(rows);
+    counter_.add(tuples);
+    tuples_.release();
   }
-  tuples_.release();
-  reply.chunk = writer_.finish(task.chunk.rows);
+  reply.runs = counter_.finish();
   return reply;
 }
 

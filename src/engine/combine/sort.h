@@ -1,5 +1,5 @@
-// The sort phase of an n-ary level.  From each chunk of a table it makes a new one whose columns
-// are the combinations, and from there on a combination is treated as any column is.
+// The sort phase of an n-ary level: from chunks to runs of tuple keys.  From there on a combination
+// is treated as any column is.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "engine/combine/tuple_counter.h"
 #include "engine/combine/tuples.h"
 #include "engine/sort/merge.h"
 
@@ -43,26 +44,32 @@ class SortJob {
   static constexpr JobKind kKind = JobKind::kSort;
   using Shared = TupleRules;
   struct Task {
-    Chunk chunk;
-    std::vector<Positions> combinations;
-    std::vector<std::uint8_t> is_filtered;
+    Chunks chunks;
+    Positions columns;
+    std::uint64_t most_distinct = 0;
+    bool is_filtered = false;
 
     static auto members(auto& self) {
-      return std::tie(self.chunk, self.combinations, self.is_filtered);
+      return std::tie(self.chunks, self.columns, self.most_distinct, self.is_filtered);
     }
   };
   struct Reply {
-    Chunk chunk;
+    std::vector<Run> runs;
     std::uint64_t filtered_rows = 0;
+
+    static auto members(auto& self) { return std::tie(self.runs, self.filtered_rows); }
   };
 
   SortJob(Workspace& workspace, const TupleRules& rules)
-      : tuples_(workspace, rules), writer_(workspace.spool, workspace.tuning, false) {}
+      : tuples_(workspace, rules),
+        writer_(workspace.spool, workspace.tuning.block_records),
+        counter_(writer_, workspace.tuning.memory / 2) {}
   Reply run(const Task& task);
 
  private:
   TupleBuilder tuples_;
-  ChunkWriter writer_;
+  RunWriter writer_;
+  TupleCounter counter_;
 };
 
 }  // namespace spind::engine

@@ -1,5 +1,7 @@
 #include "engine/combine/tuples.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "engine/combine/value_filter.h"
@@ -11,6 +13,12 @@ namespace {
 constexpr std::size_t kPartOverhead = 256;
 
 }  // namespace
+
+void append_slice(std::span<const Key> tuples, std::uint64_t skipped_bits,
+                  std::vector<Key>& slice) {
+  std::copy_if(tuples.begin(), tuples.end(), std::back_inserter(slice),
+               [=](Key key) { return (key.high & skipped_bits) == 0; });
+}
 
 TupleBuilder::TupleBuilder(Workspace& workspace, const TupleRules& rules)
     : process_(workspace.process), tuning_(workspace.tuning), null_is_value_(rules.null_is_value) {
@@ -33,16 +41,27 @@ std::span<const Key> TupleBuilder::build(const Chunk& chunk, const Positions& co
 
   if (tuples_.size() < chunk.rows) tuples_.resize(chunk.rows);
   const std::span<Key> tuples(tuples_.data(), chunk.rows);
-  for (const Part* part : used_) {
-    const Key* hashes = part->hashes.data();
-    const Code* codes = part->codes.data();
-    if (part == used_.front()) {
-      for (std::size_t row = 0; row < tuples.size(); ++row) tuples[row] = hashes[codes[row]];
-    } else {
-      for (std::size_t row = 0; row < tuples.size(); ++row) {
-        tuples[row] = tuples[row] ^ hashes[codes[row]];
-      }
-    }
+  // Two parts at a time, which halves the passes over the tuples.
+  const auto keys_of = [](const Part* part) {
+    return [hashes = part->hashes.data(), codes = part->codes.data()](std::size_t row) {
+      return hashes[codes[row]];
+    };
+  };
+  const auto fill = [&](auto key_of) {
+    for (std::size_t row = 0; row < tuples.size(); ++row) tuples[row] = key_of(row);
+  };
+  std::size_t place = 2 - used_.size() % 2;
+  if (place == 1) {
+    fill(keys_of(used_[0]));
+  } else {
+    fill([a = keys_of(used_[0]), b = keys_of(used_[1])](std::size_t row) {
+      return a(row) ^ b(row);
+    });
+  }
+  for (; place < used_.size(); place += 2) {
+    fill([tuples, a = keys_of(used_[place]), b = keys_of(used_[place + 1])](std::size_t row) {
+      return tuples[row] ^ a(row) ^ b(row);
+    });
   }
   if (filtered) {
     for (const Part* part : used_) {
@@ -70,7 +89,7 @@ const TupleBuilder::Part& TupleBuilder::part(const Chunk& chunk, std::size_t col
   // The parts' top bits must combine to a fingerprint's.
   for (Key& hash : part.hashes) hash.high = place == 0 ? hash.high | kTopBit : hash.high & ~kTopBit;
 
-  if (!null_is_value_ && column_.dictionary.back() == kNullKey) {
+  if (!null_is_value_ && column_.dictionary.end()[-1] == kNullKey) {
     for (std::size_t row = 0; row < part.codes.size(); ++row) {
       if (part.codes[row] == part.hashes.size() - 1)
         part.null_rows.push_back(static_cast<Code>(row));

@@ -23,6 +23,9 @@ namespace spind::engine {
 // Stands for any tuple that the value filter has ruled out.
 inline constexpr Key kFilteredKey = key_of_number(kNullKey.number() - 1);
 
+// Appends the tuples whose keys have none of these bits.  Equal tuples fall in the same slice.
+void append_slice(std::span<const Key> tuples, std::uint64_t skipped_bits, std::vector<Key>& slice);
+
 struct TupleRules {
   // Otherwise a row with a null has kNullKey.
   bool null_is_value = false;
@@ -43,7 +46,7 @@ class TupleBuilder {
  private:
   // One column, ready for one place in a tuple.
   struct Part {
-    std::vector<Key> hashes;  // by code
+    Buffer<Key> hashes;  // by code
     std::vector<Code> codes;
     std::vector<Code> null_rows;
     std::vector<Code> filtered_rows;

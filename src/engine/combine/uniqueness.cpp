@@ -114,14 +114,21 @@ void DuplicatesJob::search_slices(const Task& task, std::span<const std::size_t>
   for (std::vector<Key>& slice : slices) slice.reserve(std::min<std::uint64_t>(most, rows));
   for (const Chunk& chunk : task.table) {
     for (std::size_t i = 0; i < slices.size(); ++i) {
-      for (const Key key : tuples_.build(chunk, task.combinations[undecided[i]])) {
-        if ((key.high & skipped_bits) == 0 && slices[i].size() < most) slices[i].push_back(key);
-      }
+      append_slice(tuples_.build(chunk, task.combinations[undecided[i]]), skipped_bits, slices[i]);
+      if (slices[i].size() > most) slices[i].resize(most);
     }
     tuples_.release();
   }
   for (std::size_t i = 0; i < slices.size(); ++i) {
-    if (has_duplicate(slices[i])) outcomes[undecided[i]] = Outcome::kNotUnique;
+    // Rows that agree are often neighbours, and a few of those easily miss the slice.
+    const auto has_one_within = [&](const Chunk& chunk) {
+      tuples_.release();
+      return has_duplicate(tuples_.build(chunk, task.combinations[undecided[i]]));
+    };
+    if (has_duplicate(slices[i]) ||
+        std::any_of(task.table.begin() + 1, task.table.end(), has_one_within)) {
+      outcomes[undecided[i]] = Outcome::kNotUnique;
+    }
   }
 }
 

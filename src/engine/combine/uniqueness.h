@@ -16,7 +16,8 @@ namespace spind::engine {
 std::vector<bool> find_unique(Leader& leader, const Data& data,
                               std::span<const Columns> combinations);
 
-// Looks for duplicates in the first chunk, and then in a slice of the keys across all chunks.
+// Looks for duplicates in the first chunk, in a slice of the keys across all chunks, and within
+// each chunk.
 // Most combinations have so many that this spares sorting them.
 class DuplicatesJob {
  public:

@@ -25,7 +25,7 @@ Extent build_value_filter(Leader& leader, std::span<const MergedAttribute> colum
       for (cursor.look_ahead(1); !cursor.keys().empty(); cursor.look_ahead(1)) {
         hashes.resize(cursor.keys().size());
         hash_keys(cursor.keys(), value_filter_seed(leader.tuning), hashes.data());
-        for (const Key hash : hashes) filter.insert(hash);
+        filter.insert(hashes);
         cursor.advance(hashes.size());
       }
     }

@@ -23,9 +23,9 @@ void load_column(Storage& storage, const Chunk& chunk, std::size_t column, Chunk
   const Segment segment = load_segment(storage, chunk, column);
   Bytes scratch;
   RunCursor cursor(storage, scratch, segment.run, {}, kMaxChunkRows);
-  out.dictionary.clear();
+  out.dictionary.resize(0);
   for (cursor.look_ahead(1); !cursor.keys().empty(); cursor.look_ahead(1)) {
-    out.dictionary.insert(out.dictionary.end(), cursor.keys().begin(), cursor.keys().end());
+    out.dictionary.append(cursor.keys());
     cursor.advance(cursor.keys().size());
   }
 

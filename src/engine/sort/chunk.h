@@ -37,7 +37,7 @@ Segment load_segment(Storage& storage, const Chunk& chunk, std::size_t column);
 
 // One column of one chunk, in memory.
 struct ChunkColumn {
-  std::vector<Key> dictionary;
+  Buffer<Key> dictionary;
   std::vector<Code> codes;
 };
 
@@ -47,7 +47,10 @@ void load_column(Storage& storage, const Chunk& chunk, std::size_t column, Chunk
 class ChunkWriter {
  public:
   ChunkWriter(Spool& spool, const Tuning& tuning, bool keep_rows)
-      : spool_(spool), runs_(spool, tuning.block_records), keep_rows_(keep_rows) {}
+      : spool_(spool),
+        runs_(spool, tuning.block_records),
+        keep_rows_(keep_rows),
+        dictionary_(keep_rows) {}
 
   void add_column(std::span<const Key> rows);
   Chunk finish(std::uint64_t rows);

@@ -19,10 +19,9 @@ void Chunker::begin_table(std::size_t columns) {
   columns_ = columns;
   capacity_ = std::min<std::size_t>(tuning_.chunk_rows, std::max(fitting, kFewestRows));
   stride_ = capacity_ + kStridePadding;
-  if (allocated_ < columns * stride_) {
-    keys_.reset();
-    keys_ = std::make_unique_for_overwrite<Key[]>(columns * stride_);  // NOLINT(*-avoid-c-arrays)
-    allocated_ = columns * stride_;
+  if (keys_.size() < columns * stride_) {
+    keys_ = {};  // or both buffers would exist at once
+    keys_.resize(columns * stride_);
   }
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
+#include "engine/buffer.h"
 #include "engine/key.h"
 #include "engine/options.h"
 #include "engine/sort/chunk.h"
@@ -31,8 +31,7 @@ class Chunker {
  private:
   Tuning tuning_;
   ChunkWriter writer_;
-  std::unique_ptr<Key[]> keys_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
-  std::size_t allocated_ = 0;
+  Buffer<Key> keys_;
   std::size_t columns_ = 0;
   std::size_t capacity_ = 0;
   std::size_t stride_ = 0;

@@ -13,11 +13,26 @@ using Item = KeySorter::Item;
 constexpr std::size_t kInsertionSortItems = 24;
 constexpr unsigned kMaxDigitBits = 11;
 
-unsigned bit_width(Uint128 number) {
-  const Key words = key_of_number(number);
-  return static_cast<unsigned>(words.high != 0 ? 64 + std::bit_width(words.high)
-                                               : std::bit_width(words.low));
-}
+// The values that one word of some keys takes, and which of their bits go into a prefix.
+struct Spread {
+  std::uint64_t least = ~std::uint64_t{0};
+  std::uint64_t greatest = 0;
+  unsigned taken = 0;
+  unsigned dropped = 0;
+
+  void include(std::uint64_t word) {
+    least = std::min(least, word);
+    greatest = std::max(greatest, word);
+  }
+  void take_at_most(unsigned bits) {
+    const auto differing = static_cast<unsigned>(std::bit_width(greatest - least));
+    taken = std::min(bits, differing);
+    dropped = differing - taken;
+  }
+  [[nodiscard]] std::uint32_t digits(std::uint64_t word) const {
+    return static_cast<std::uint32_t>((word - least) >> dropped);
+  }
+};
 
 void insertion_sort(const Key* keys, std::span<Item> items) {
   for (std::size_t i = 1; i < items.size(); ++i) {
@@ -37,38 +52,44 @@ std::span<const Item> KeySorter::sort(std::span<const Key> keys) {
     spare_.resize(keys.size());
   }
   const std::span<Item> items(items_.data(), keys.size());
-  for (std::uint32_t i = 0; i < items.size(); ++i) items[i].position = i;
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = {static_cast<std::uint32_t>(i), 0};
   if (!std::is_sorted(keys.begin(), keys.end())) sort_part(keys.data(), items);
   return items;
 }
 
-// Each round settles at least eight of 128 bits, which bounds the recursion.
+// Each round settles at least ten bits, which bounds the recursion.
 void KeySorter::sort_part(const Key* keys, std::span<Item> items) {  // NOLINT(misc-no-recursion)
   if (items.size() <= kInsertionSortItems) return insertion_sort(keys, items);
 
-  Uint128 least = kNullKey.number();
-  Uint128 greatest = 0;
+  Spread high;
+  Spread low;
   for (const Item& item : items) {
-    const Uint128 number = keys[item.position].number();
-    least = std::min(least, number);
-    greatest = std::max(greatest, number);
+    high.include(keys[item.position].high);
+    low.include(keys[item.position].low);
   }
-  const unsigned differing = bit_width(greatest - least);
-  if (differing == 0) return;
-  const unsigned digit_bits = std::min(kMaxDigitBits, bit_width(items.size()));
-  const unsigned bits = std::min(differing, 2 * digit_bits);
-  const unsigned shift = differing - bits;
-  for (Item& item : items) {
-    item.prefix = static_cast<std::uint32_t>((keys[item.position].number() - least) >> shift);
+  const unsigned bits =
+      2 * std::min(kMaxDigitBits, static_cast<unsigned>(std::bit_width(items.size())));
+  high.take_at_most(bits);
+  low.take_at_most(bits - high.taken);
+  if (high.taken + low.taken == 0) return;
+  if (low.taken == 0) {
+    for (Item& item : items) item.prefix = high.digits(keys[item.position].high);
+  } else {
+    for (Item& item : items) {
+      const Key key = keys[item.position];
+      item.prefix = high.digits(key.high) << low.taken | low.digits(key.low);
+    }
   }
-  sort_by_prefix(items, bits);
-  if (shift == 0) return;
+  sort_by_prefix(items, high.taken + low.taken);
+  if (high.dropped + low.dropped == 0) return;
 
-  for (std::size_t first = 0; first + 1 < items.size();) {
-    std::size_t end = first + 1;
-    while (end < items.size() && items[end].prefix == items[first].prefix) ++end;
-    if (end - first > 1) sort_part(keys, items.subspan(first, end - first));
-    first = end;
+  const auto is_tie = [](const Item& a, const Item& b) { return a.prefix == b.prefix; };
+  auto first = std::adjacent_find(items.begin(), items.end(), is_tie);
+  while (first != items.end()) {
+    const auto end = std::find_if_not(first + 2, items.end(),
+                                      [&](const Item& item) { return is_tie(item, *first); });
+    sort_part(keys, {first, end});
+    first = std::adjacent_find(end, items.end(), is_tie);
   }
 }
 

@@ -27,33 +27,6 @@ std::size_t fan_in_for(const Tuning& tuning) {
       2, std::min<std::size_t>(tuning.fan_in, tuning.memory / 4 / block_bytes));
 }
 
-// The runs that an attribute has at some point of the merge.  Until a first pass has made them
-// few, they are looked up in the chunks when needed.
-class Backlog {
- public:
-  explicit Backlog(const ChunkedAttribute& attribute) : attribute_(attribute) {}
-
-  [[nodiscard]] std::size_t size() const {
-    return merged_.empty() ? attribute_.chunks->size() : merged_.size();
-  }
-
-  Inputs inputs(Storage& storage, std::size_t first, std::size_t end) const {
-    Inputs inputs;
-    for (std::size_t i = first; i < end; ++i) {
-      inputs.push_back({merged_.empty()
-                            ? load_segment(storage, (*attribute_.chunks)[i], attribute_.column).run
-                            : merged_[i]});
-    }
-    return inputs;
-  }
-
-  void replace(std::vector<Run> merged) { merged_ = std::move(merged); }
-
- private:
-  ChunkedAttribute attribute_;
-  std::vector<Run> merged_;
-};
-
 // Shortens the backlogs that one merge cannot take.  Returns whether there were any.
 bool merge_pass(Leader& leader, std::vector<Backlog>& backlogs) {
   const std::size_t fan_in = fan_in_for(leader.tuning);
@@ -77,18 +50,25 @@ bool merge_pass(Leader& leader, std::vector<Backlog>& backlogs) {
   for (Backlog& backlog : backlogs) {
     std::vector<Run> merged(groups_in(backlog));
     for (Run& run : merged) run = job.reply(task++).run;
-    if (!merged.empty()) backlog.replace(std::move(merged));
+    if (!merged.empty()) backlog = Backlog(std::move(merged));
   }
   return true;
 }
 
 }  // namespace
 
-std::vector<MergedAttribute> merge_attributes(Leader& leader,
-                                              std::span<const ChunkedAttribute> attributes,
+Inputs Backlog::inputs(Storage& storage, std::size_t first, std::size_t end) const {
+  Inputs inputs;
+  for (std::size_t i = first; i < end; ++i) {
+    inputs.push_back(
+        {chunks_ != nullptr ? load_segment(storage, (*chunks_)[i], column_).run : runs_[i]});
+  }
+  return inputs;
+}
+
+std::vector<MergedAttribute> merge_attributes(Leader& leader, std::vector<Backlog> backlogs,
                                               const std::vector<Key>& placeholders) {
   const Tuning& tuning = leader.tuning;
-  std::vector<Backlog> backlogs(attributes.begin(), attributes.end());
   std::uint64_t passes = 1;
   while (merge_pass(leader, backlogs)) ++passes;
   leader.counters.merge_passes = std::max(leader.counters.merge_passes, passes);
@@ -111,7 +91,7 @@ std::vector<MergedAttribute> merge_attributes(Leader& leader,
   }
   job.run();
 
-  std::vector<MergedAttribute> merged(attributes.size());
+  std::vector<MergedAttribute> merged(backlogs.size());
   for (std::size_t task = 0; task < owners.size(); ++task) {
     const MergeJob::Reply reply = job.reply(task);
     if (reply.run.records > 0) merged[owners[task]].runs.push_back(reply.run);

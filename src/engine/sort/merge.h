@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "engine/job.h"
@@ -15,9 +16,22 @@
 
 namespace spind::engine {
 
-struct ChunkedAttribute {
-  const Chunks* chunks = nullptr;
-  std::uint32_t column = 0;
+// The runs that an attribute still has.  A column's are left in its chunks until they are needed,
+// since a large table has many.
+class Backlog {
+ public:
+  Backlog(const Chunks& chunks, std::size_t column) : chunks_(&chunks), column_(column) {}
+  explicit Backlog(std::vector<Run> runs) : runs_(std::move(runs)) {}
+
+  [[nodiscard]] std::size_t size() const {
+    return chunks_ != nullptr ? chunks_->size() : runs_.size();
+  }
+  std::vector<MergeInput> inputs(Storage& storage, std::size_t first, std::size_t end) const;
+
+ private:
+  const Chunks* chunks_ = nullptr;
+  std::size_t column_ = 0;
+  std::vector<Run> runs_;
 };
 
 struct MergedAttribute {
@@ -28,8 +42,7 @@ struct MergedAttribute {
 
 // Merges in as many passes as the fan-in requires.  The last is split by key range, and profiles
 // the attributes.
-std::vector<MergedAttribute> merge_attributes(Leader& leader,
-                                              std::span<const ChunkedAttribute> attributes,
+std::vector<MergedAttribute> merge_attributes(Leader& leader, std::vector<Backlog> backlogs,
                                               const std::vector<Key>& placeholders);
 
 class MergeJob {
@@ -56,8 +69,8 @@ class MergeJob {
   Shared placeholders_;
   Merger merger_;
   RunWriter writer_;
-  std::vector<Key> keys_;
-  std::vector<std::uint64_t> counts_;
+  Buffer<Key> keys_;
+  Buffer<std::uint64_t> counts_;
 };
 
 }  // namespace spind::engine

@@ -96,8 +96,8 @@ RunCursor::RunCursor(Storage& storage, Bytes& scratch, const Run& run, const Key
 
 void RunCursor::look_ahead(std::size_t records) {
   if (keys().size() >= records || exhausted_) return;
-  keys_.erase(keys_.begin(), keys_.begin() + static_cast<std::ptrdiff_t>(head_));
-  counts_.erase(counts_.begin(), counts_.begin() + static_cast<std::ptrdiff_t>(head_));
+  keys_.remove_prefix(head_);
+  counts_.remove_prefix(head_);
   head_ = 0;
   const std::size_t most = std::min<std::uint64_t>(records + slice_, run_.records);
   keys_.reserve(most);
@@ -131,13 +131,14 @@ void RunCursor::read_slice() {
     keys_.resize(held + taken);
     counts_.resize(held + taken);
     block.decode(first, taken, &keys_[held], &counts_[held]);
-    if (unread_.last <= keys_.back()) {
-      keys_.erase(std::upper_bound(keys_.begin(), keys_.end(), unread_.last), keys_.end());
+    if (unread_.last <= keys_.end()[-1]) {
+      keys_.resize(static_cast<std::size_t>(
+          std::upper_bound(keys_.begin(), keys_.end(), unread_.last) - keys_.begin()));
       counts_.resize(keys_.size());
       exhausted_ = true;
       return;
     }
-    unread_.first = key_of_number(keys_.back().number() + 1);
+    unread_.first = key_of_number(keys_.end()[-1].number() + 1);
   }
   if (first + taken < block.records()) return;
 

@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/buffer.h"
 #include "engine/key.h"
 #include "engine/store/storage.h"
 
@@ -89,8 +90,8 @@ class RunCursor {
   std::size_t slice_;
   Extent block_;
   bool exhausted_;
-  std::vector<Key> keys_;
-  std::vector<std::uint64_t> counts_;
+  Buffer<Key> keys_;
+  Buffer<std::uint64_t> counts_;
   std::size_t head_ = 0;
 };
 

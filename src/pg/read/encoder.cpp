@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "pg/compat.h"
@@ -26,8 +27,9 @@ using engine::Key;
 using engine::KeyMaker;
 
 constexpr int kRememberedBits = 8;
+constexpr std::size_t kKeysAhead = 8;
 
-std::string_view contents_of(Datum value) {
+[[gnu::always_inline]] inline std::string_view contents_of(Datum value) {
   auto* stored = reinterpret_cast<varlena*>(DatumGetPointer(value));
   if (VARATT_IS_COMPRESSED(stored) || VARATT_IS_EXTERNAL(stored)) {
     stored = pg_detoast_datum_packed(stored);
@@ -35,9 +37,17 @@ std::string_view contents_of(Datum value) {
   return {VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored)};
 }
 
+// Eight bytes at a time, as a loop over blanks would mispredict its end for every value.
 std::string_view without_padding(std::string_view value) {
-  constexpr std::string_view kBlanks = "        ";
-  while (value.ends_with(kBlanks)) value.remove_suffix(kBlanks.size());
+  constexpr std::uint64_t kBlanks = 0x2020202020202020;
+  for (std::uint64_t tail = 0; value.size() >= sizeof tail; value.remove_suffix(sizeof tail)) {
+    std::memcpy(&tail, &value[value.size() - sizeof tail], sizeof tail);
+    if (tail == kBlanks) continue;
+    const int bits = std::endian::native == std::endian::little ? std::countl_zero(tail ^ kBlanks)
+                                                                : std::countr_zero(tail ^ kBlanks);
+    value.remove_suffix(static_cast<std::size_t>(bits) / 8);
+    return value;
+  }
   while (value.ends_with(' ')) value.remove_suffix(1);
   return value;
 }
@@ -58,14 +68,20 @@ Key float_key(const KeyMaker& maker, Float value, Float exact_below, int (*print
   return maker.printed_number({digits.data(), length});
 }
 
-Key date_key(const KeyMaker& maker, engine::ClassId value_class, DateADT date) {
-  if (DATE_IS_NOBEGIN(date)) return KeyMaker::scalar(value_class, DT_NOBEGIN);
-  if (DATE_IS_NOEND(date)) return KeyMaker::scalar(value_class, DT_NOEND);
-  // Dates reach further than timestamps do.
-  if (date >= TIMESTAMP_END_JULIAN - POSTGRES_EPOCH_JDATE) {
-    return maker.bytes(value_class, bytes_of(date));
-  }
-  return KeyMaker::scalar(value_class, date * USECS_PER_DAY);
+Key date_key(engine::ClassId value_class, DateADT date) {
+  return KeyMaker::scalar(value_class, date);
+}
+
+// Midnight has its date's key, which keeps dates dense.  The few moments whose own number could be
+// taken for a date are fingerprinted.
+Key timestamp_key(const KeyMaker& maker, engine::ClassId value_class, Timestamp moment) {
+  if (TIMESTAMP_IS_NOBEGIN(moment)) return date_key(value_class, DATEVAL_NOBEGIN);
+  if (TIMESTAMP_IS_NOEND(moment)) return date_key(value_class, DATEVAL_NOEND);
+  if (moment % USECS_PER_DAY == 0)
+    return date_key(value_class, static_cast<DateADT>(moment / USECS_PER_DAY));
+  if (moment >= DATEVAL_NOBEGIN && moment <= DATEVAL_NOEND)
+    return maker.bytes(value_class, bytes_of(moment));
+  return KeyMaker::scalar(value_class, moment);
 }
 
 // As interval_eq, with 30 days to a month and 24 hours to a day.
@@ -101,7 +117,7 @@ Encoder::Encoder(const Encoding& encoding, const KeyMaker& maker)
   }
 }
 
-inline Key Encoder::string(std::string_view value) const {
+[[gnu::always_inline]] inline Key Encoder::string(std::string_view value) const {
   if (encoding_.value_class == engine::kTextClass) return maker_->text(value);
   if (OidIsValid(encoding_.collation)) return collated_key(*maker_, encoding_, value);
   return maker_->bytes(encoding_.value_class, value);
@@ -129,7 +145,9 @@ Key Encoder::printed(Datum value) {
     case Method::kNumeric:
       return numeric_key(*maker_, contents_of(value));
     case Method::kDate:
-      return date_key(*maker_, encoding_.value_class, DatumGetDateADT(value));
+      return date_key(encoding_.value_class, DatumGetDateADT(value));
+    case Method::kTimestamp:
+      return timestamp_key(*maker_, encoding_.value_class, DatumGetTimestamp(value));
     case Method::kBoolean:
       return KeyMaker::scalar(encoding_.value_class, DatumGetBool(value) ? 1 : 0);
     case Method::kScalar:
@@ -173,6 +191,8 @@ Key Encoder::encode_rare(Datum value) {
 void Encoder::encode_row(Encoder* encoders, int columns, const Datum* values, const bool* nulls,
                          Key* keys, std::size_t stride) {
   for (int i = 0; i < columns; ++i, keys += stride) {
+    // Wide rows write to more places at once than the processor follows by itself.
+    __builtin_prefetch(keys + kKeysAhead, 1);
     *keys = nulls[i] ? engine::kNullKey : encoders[i].encode(values[i]);
   }
 }

@@ -81,6 +81,7 @@ std::optional<Method> own_method(Oid type) {
     case BOOLOID:
       return Method::kBoolean;
     case TIMESTAMPOID:
+      return Method::kTimestamp;
     case TIMESTAMPTZOID:
     case TIMEOID:
     case MONEYOID:

@@ -21,6 +21,7 @@ enum class Method : std::uint8_t {
   kFloat8,
   kUuid,
   kDate,
+  kTimestamp,
   kBoolean,
   kScalar,  // any other 64-bit integer in disguise
   kInterval,

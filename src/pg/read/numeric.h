@@ -8,46 +8,41 @@
 // Each digit is an int16 in base 10000.
 #pragma once
 
-#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "engine/key_maker.h"
-#include "pg/server.h"
 
 namespace spind::pg {
 
-// `stored` is the datum without its varlena header, at any alignment.  Can raise errors.
-inline engine::Key numeric_key(const engine::KeyMaker& maker, std::string_view stored) {
-  const auto take = [&stored] {
-    std::uint16_t word = 0;
-    std::memcpy(&word, stored.data(), sizeof word);
-    stored.remove_prefix(sizeof word);
-    return word;
-  };
-  const std::uint16_t header = take();
-  engine::Decimal value;
-  switch (header >> 14) {
-    case 3:
-      return maker.printed_number(header == 0xD000   ? "Infinity"
-                                  : header == 0xF000 ? "-Infinity"
-                                                     : "NaN");
-    case 2:
-      value.negative = (header & 0x2000) != 0;
-      value.weight = (header & 0x3F) - (header & 0x40);
-      break;
-    default:
-      value.negative = (header & 0x4000) != 0;
-      value.weight = static_cast<std::int16_t>(take());
-  }
+inline std::uint16_t numeric_word(std::string_view stored, std::size_t index) {
+  std::uint16_t word = 0;
+  std::memcpy(&word, &stored[index * sizeof word], sizeof word);
+  return word;
+}
 
-  std::array<std::int16_t, 16> few;  // NOLINT(*-member-init)
-  const std::size_t count = stored.size() / sizeof(std::int16_t);
-  auto* digits =
-      count <= few.size() ? few.data() : static_cast<std::int16_t*>(palloc(stored.size()));
-  for (std::size_t i = 0; i < count; ++i) digits[i] = static_cast<std::int16_t>(take());
-  value.digits = {digits, count};
-  return maker.decimal(value);
+inline bool is_short_numeric(std::uint16_t header) { return header >> 14 == 2; }
+inline bool is_negative_short(std::uint16_t header) { return (header & 0x2000) != 0; }
+inline int weight_of_short(std::uint16_t header) { return (header & 0x3F) - (header & 0x40); }
+
+// Both take the datum without its varlena header, at any alignment, and can raise errors.
+engine::Key any_numeric_key(const engine::KeyMaker& maker, std::string_view stored);
+
+// The server strips zero digits from both ends, which makes ids and prices quick to read.
+inline engine::Key numeric_key(const engine::KeyMaker& maker, std::string_view stored) {
+  constexpr std::size_t kDigitsInBigint = 4;
+  const std::uint16_t header = numeric_word(stored, 0);
+  const std::size_t digits = stored.size() / sizeof header - 1;
+  const int fraction = digits == 0 ? 0 : static_cast<int>(digits) - 1 - weight_of_short(header);
+  if (!is_short_numeric(header) || digits > kDigitsInBigint || fraction < 0 || fraction > 16) {
+    return any_numeric_key(maker, stored);
+  }
+  std::int64_t mantissa = 0;
+  for (std::size_t i = 1; i <= digits; ++i) mantissa = mantissa * 10000 + numeric_word(stored, i);
+  return engine::KeyMaker::short_decimal(is_negative_short(header) ? -mantissa : mantissa,
+                                         fraction);
 }
 
 }  // namespace spind::pg
