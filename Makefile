@@ -21,7 +21,7 @@ COMMON_FLAGS = -std=c++20 -Isrc -Wall -Wextra $(GCC_FLAGS) \
 	$(if $(filter 1,$(WERROR)),-Werror)
 RELEASE_FLAGS = $(COMMON_FLAGS) -g -O2 -fPIC -fstack-protector-strong -fno-omit-frame-pointer \
 	$(COPT) $(PG_CXXFLAGS)
-CORE_FLAGS = $(RELEASE_FLAGS) -fvisibility=hidden
+CORE_FLAGS = $(RELEASE_FLAGS) -ftree-vectorize -fvisibility=hidden
 # Before PostgreSQL 16 PGDLLEXPORT is empty, and hidden visibility would hide the entry points.
 SERVER_FLAGS = $(RELEASE_FLAGS) -fvisibility-inlines-hidden -fno-semantic-interposition \
 	-fno-strict-aliasing -fwrapv -Wno-register $(SERVER_CPPFLAGS)
