@@ -1,6 +1,7 @@
 # Decisions come through pg_dump and pg_upgrade attached to the same tables and columns.
 use strict;
 use warnings;
+use File::Spec;
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
 use Test::More;
@@ -77,7 +78,9 @@ $node->safe_psql('postgres', "DROP DATABASE restored_$_") for 1 .. $restores;
 $node->stop;
 my $upgraded = PostgreSQL::Test::Cluster->new('new');
 $upgraded->init;
-my $bindir = $node->config_data('--bindir');
+
+# pg_config may name the system's directory, which lacks the library under test.
+my ($bindir) = grep { -x "$_/pg_upgrade" } File::Spec->path;
 chdir ${PostgreSQL::Test::Utils::tmp_check};
 command_ok(
     [   'pg_upgrade', '--no-sync', '--old-bindir', $bindir, '--new-bindir', $bindir,
