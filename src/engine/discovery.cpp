@@ -231,6 +231,8 @@ Dependency Discovery::dependency_of(const Candidate& candidate, const Counts& co
 
 Findings Discovery::findings() const {
   Findings findings{data_.profiles, keys_.by_table(), {}, {}};
+  // Moving millions of them to a larger vector could not be interrupted.
+  findings.into_keys.reserve(lattice_.size(1) + excused_.size());
   Candidate result;
   for (unsigned arity = 1; arity <= lattice_.arity(); ++arity) {
     for (std::uint32_t index = 0; index < lattice_.size(arity); ++index) {
