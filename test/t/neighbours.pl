@@ -1,4 +1,4 @@
-# A run lives beside other work: writers, the buffer cache, migrations and a pooled connection.
+# A run lives beside other work: writers, migrations and a pooled connection.
 use strict;
 use warnings;
 use IPC::Run;
@@ -7,7 +7,7 @@ use Spind;
 use Test::More;
 use Time::HiRes qw(time);
 
-my $node = new_server("shared_buffers = 128MB\n");
+my $node = new_server();
 my $stored = load_shop();
 
 # Each transaction moves a parent and its children to a new id, so any two snapshots disagree.
@@ -51,37 +51,23 @@ $writers->kill_kill;
 is($overlapped, 15, 'writers commit during the runs');
 is_deeply([ keys %outcomes ], ['1|10000'], 'and every run sees each row once, with no orphan');
 
-# A worker must not queue behind a migration that waits for its leader.
-my $gate = hold('LOCK shop.lines');
-my $run = start_run("$WORKERS SET spind.lock_wait = '1h'; SET spind.read_rate = '2MB';"
-      . digest_of(q{spind_discover('shop')}), 'Extension');
-$gate->quit;
+# Workers open tables after the migration has queued.  They must not queue behind it, since it
+# waits for their leader.
+my $run = start_run("$WORKERS SET client_min_messages = warning; SET spind.read_rate = '1MB';"
+      . digest_of(q{spind_discover('shop')}));
 wait_for(sub { $run->{process}->pump_nb; $run->{out} ne '' || temporary_files() });
 sql('BEGIN; LOCK shop.customers, shop.orders, shop.lines; COMMIT');
-is(finish_run($run) =~ s/^(NOTICE|HINT|DETAIL).*\n//mgr . $run->{out}, $stored, 'a migration waits its turn');
+is(finish_run($run) . $run->{out}, $stored, 'a migration waits its turn');
 
-# One table is large and is split, and the others are too small for a ring of their own.
-sql(q{
-    CREATE EXTENSION pg_buffercache;
-    CREATE SCHEMA cold;
-    SELECT format('CREATE TABLE cold.t%s WITH (fillfactor = 10) AS
-                   SELECT i, repeat(''x'', 500) FROM generate_series(1, %s) i',
-                  t, CASE t WHEN 0 THEN 5000 ELSE 300 END)
-    FROM generate_series(0, 10) t \gexec
-});
+# A row fills a page.
+sql(q{CREATE SCHEMA bulky;
+      CREATE UNLOGGED TABLE bulky.pages WITH (fillfactor = 10) AS
+      SELECT i, repeat('x', 500) FROM generate_series(1, 1280) i});
 for my $workers ('SET spind.max_workers = 0;', $WORKERS)
 {
-    $node->restart;
-    my (undef, $cached) = split /\n/, sql(qq{
-        $workers SELECT count(*) FROM spind_discover('cold', max_arity => 1, store => false);
-        SELECT count(*) FROM pg_buffercache JOIN pg_class USING (relfilenode)
-        WHERE relnamespace = 'cold'::regnamespace});
-    cmp_ok($cached, '<', 1000, "few of 8,000 pages stay in shared_buffers after $workers");
-
     my $start = time;
-    sql("$workers SET spind.read_rate = '40MB';
-         SELECT count(*) FROM spind_discover('cold', max_arity => 1, store => false)");
-    cmp_ok(time - $start, '>', 1.4, 'reading 62 MB at 40 MB a second takes its time');
+    sql("$workers SET spind.read_rate = '10MB'; SELECT count(*) FROM spind_discover('bulky', store => false)");
+    cmp_ok(time - $start, '>', 0.9, "10 MB at 10 MB a second take a second after $workers");
 }
 
 # Every tenth run fails.

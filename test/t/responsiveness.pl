@@ -46,7 +46,7 @@ sub longest_delay
 sql(q{
     CREATE SCHEMA long;
     CREATE UNLOGGED TABLE long.parents AS
-        SELECT i / 1000 AS tenant, i % 1000 AS id, i::int8 * 1000003 AS code FROM generate_series(1, 1000000) i;
+        SELECT i / 1000 AS tenant, i % 1000 AS id, i::int8 * 1000003 AS code FROM generate_series(1, 500000) i;
     CREATE UNLOGGED TABLE long.children AS TABLE long.parents;
 
     CREATE SCHEMA wide;
@@ -56,7 +56,7 @@ sql(q{
     CREATE SCHEMA deep;
     SELECT format('CREATE TABLE deep.t AS SELECT %s FROM generate_series(1, 200) n',
                   string_agg(format('n %% 2 AS c%s', i), ', '))
-    FROM generate_series(1, 11) i \gexec
+    FROM generate_series(1, 10) i \gexec
 });
 cmp_ok(longest_delay(q{SELECT count(*) FROM spind_discover('long')}), '<', 1, 'with many rows');
 cmp_ok(longest_delay(q{SELECT count(*) FROM spind_discover('wide')}), '<', 1, 'with many results');

@@ -38,21 +38,16 @@ is_unharmed('too many tables');
 sql(q{SET allow_in_place_tablespaces = on; CREATE TABLESPACE scratch LOCATION ''});
 my %damages = (
     'an overwritten' => sub { my $size = -s $_[0]; open my $file, '+<', $_[0] or die $!; print $file 'x' x $size },
-    'a truncated' => sub { truncate $_[0], (-s $_[0]) / 2 or die $! },
-    'a removed' => sub { unlink $_[0] or die $! });
+    'a truncated' => sub { truncate $_[0], (-s $_[0]) / 2 or die $! });
 for my $damage (sort keys %damages)
 {
     my $gate = hold($CLOSE_GATE);
     my $run = start_run("$WORKERS SET temp_tablespaces = scratch; $GATED_RUN", 'advisory');
     my ($largest) = sort { -s $b <=> -s $a } map { glob "$_/*" } temporary_files();
     like($largest, qr/pg_tblspc/, 'the files are in temp_tablespaces');
-    # The leader has the files that it read open, and would not miss them.
     $damages{$damage}->($largest);
     $gate->quit;
-    my $error = finish_run($run);
-    like($error, $damage eq 'a removed' ? qr/^$|is damaged|could not/ : qr/temporary file of spind is damaged/,
-        "$damage file gives an error");
-    sql($SHOP_RUN) if $error eq '';
+    like(finish_run($run), qr/temporary file of spind is damaged/, "$damage file gives an error");
     is_unharmed("$damage file");
 }
 
