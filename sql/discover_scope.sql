@@ -63,7 +63,7 @@ TABLE scope_skipped;
 
 -- "exclude" is matched with LIKE against table and table.column, so letter case matters.
 SELECT FROM spind_discover(label => 'scope',
-                           exclude => '{un%, %.note, _eir.n, PLAIN, scope.elder, %\_tree}') LIMIT 1;
+                           exclude => '{un%, %.note, _eir.n, PLAIN, scope.elder, %_tree}') LIMIT 1;
 TABLE scope_read;
 TABLE scope_skipped;
 SELECT dep_table FROM spind_discover(tables => '{parent, plain, elder}', exclude => '{plain}',
