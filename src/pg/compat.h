@@ -68,11 +68,17 @@ inline void steer_heap_scan(TableScanDesc scan, BlockRange blocks, BufferAccessS
   auto* heap = reinterpret_cast<HeapScanDesc>(scan);
   blocks.end = std::min(blocks.end, heap->rs_nblocks);
 #if PG_VERSION_NUM >= 170000
-  const auto next_block = [](ReadStream*, void* state, void*) {
-    auto* left = static_cast<BlockRange*>(state);
-    return left->first < left->end ? left->first++ : InvalidBlockNumber;
+  struct Unread {
+    HeapScanDesc heap;
+    BlockRange blocks;
   };
-  auto* left = new (palloc(sizeof blocks)) BlockRange(blocks);
+  const auto next_block = [](ReadStream*, void* state, void*) {
+    auto* left = static_cast<Unread*>(state);
+    // The heap leaves this to its callback.  Without it, each row is taken from a new block.
+    left->heap->rs_inited = true;
+    return left->blocks.first < left->blocks.end ? left->blocks.first++ : InvalidBlockNumber;
+  };
+  auto* left = new (palloc(sizeof(Unread))) Unread{heap, blocks};
   read_stream_end(heap->rs_read_stream);
   heap->rs_read_stream = read_stream_begin_relation(READ_STREAM_SEQUENTIAL, ring, scan->rs_rd,
                                                     MAIN_FORKNUM, next_block, left, 0);
