@@ -1,5 +1,5 @@
 -- Text under a nondeterministic collation is a class per collation, and equal by that collation.
-SELECT count(*) = 0 AS lacks_icu FROM pg_collation WHERE collprovider = 'i' \gset
+SELECT count(*) = 0 AS lacks_icu FROM pg_collation WHERE collname = 'und-x-icu' \gset
 \if :lacks_icu
 \quit
 \endif
