@@ -8,6 +8,7 @@
 
 #include "pg/compat.h"
 #include "pg/read/numeric.h"
+#include "pg/read/row_values.h"
 
 extern "C" {
 #include "catalog/pg_collation.h"
@@ -28,14 +29,6 @@ using engine::KeyMaker;
 
 constexpr int kRememberedBits = 8;
 constexpr std::size_t kKeysAhead = 8;
-
-[[gnu::always_inline]] inline std::string_view contents_of(Datum value) {
-  auto* stored = reinterpret_cast<varlena*>(DatumGetPointer(value));
-  if (VARATT_IS_COMPRESSED(stored) || VARATT_IS_EXTERNAL(stored)) {
-    stored = pg_detoast_datum_packed(stored);
-  }
-  return {VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored)};
-}
 
 // Eight bytes at a time, as a loop over blanks would mispredict its end for every value.
 std::string_view without_padding(std::string_view value) {
@@ -134,36 +127,37 @@ Key Encoder::printed(Datum value) {
   return slot.key;
 }
 
-[[gnu::always_inline]] inline Key Encoder::encode(Datum value) {
+template <typename Values>
+[[gnu::always_inline]] inline Key Encoder::encode(Values& values, int column) {
   switch (encoding_.method) {
-    case Method::kInt16:
-      return engine::whole_key(DatumGetInt16(value));
     case Method::kInt32:
-      return engine::whole_key(DatumGetInt32(value));
+      return engine::whole_key(values.four_bytes(column));
     case Method::kInt64:
-      return engine::whole_key(DatumGetInt64(value));
+      return engine::whole_key(values.eight_bytes(column));
     case Method::kNumeric:
-      return numeric_key(*maker_, contents_of(value));
+      return numeric_key(*maker_, values.contents(column));
     case Method::kDate:
-      return date_key(encoding_.value_class, DatumGetDateADT(value));
+      return date_key(encoding_.value_class, values.four_bytes(column));
     case Method::kTimestamp:
-      return timestamp_key(*maker_, encoding_.value_class, DatumGetTimestamp(value));
-    case Method::kBoolean:
-      return KeyMaker::scalar(encoding_.value_class, DatumGetBool(value) ? 1 : 0);
+      return timestamp_key(*maker_, encoding_.value_class, values.eight_bytes(column));
     case Method::kScalar:
-      return KeyMaker::scalar(encoding_.value_class, DatumGetInt64(value));
+      return KeyMaker::scalar(encoding_.value_class, values.eight_bytes(column));
     case Method::kBytes:
-      return string(contents_of(value));
+      return string(values.contents(column));
     case Method::kBlankPadded:
-      return string(without_padding(contents_of(value)));
+      return string(without_padding(values.contents(column)));
     default:
-      return encode_rare(value);
+      return encode_datum(values.datum(column));
   }
 }
 
-Key Encoder::encode_rare(Datum value) {
+Key Encoder::encode_datum(Datum value) {
   const engine::ClassId value_class = encoding_.value_class;
   switch (encoding_.method) {
+    case Method::kBoolean:
+      return KeyMaker::scalar(value_class, DatumGetBool(value) ? 1 : 0);
+    case Method::kInt16:
+      return engine::whole_key(DatumGetInt16(value));
     case Method::kOid:
       return engine::whole_key(DatumGetObjectId(value));
     case Method::kFloat4:
@@ -188,12 +182,18 @@ Key Encoder::encode_rare(Datum value) {
   }
 }
 
-void Encoder::encode_row(Encoder* encoders, int columns, const Datum* values, const bool* nulls,
-                         Key* keys, std::size_t stride) {
-  for (int i = 0; i < columns; ++i, keys += stride) {
-    // Wide rows write to more places at once than the processor follows by itself.
-    __builtin_prefetch(keys + kKeysAhead, 1);
-    *keys = nulls[i] ? engine::kNullKey : encoders[i].encode(values[i]);
+void Encoder::encode_row(Encoder* encoders, TupleTableSlot* row, Key* keys, std::size_t stride) {
+  auto encode_all = [=, columns = row->tts_tupleDescriptor->natts](auto values) mutable {
+    for (int column = 0; column < columns; ++column, keys += stride) {
+      // Wide rows write to more places at once than the processor follows by itself.
+      __builtin_prefetch(keys + kKeysAhead, 1);
+      *keys = values.is_null(column) ? engine::kNullKey : encoders[column].encode(values, column);
+    }
+  };
+  if (TupleValues::can_read(row)) {
+    encode_all(TupleValues(row));
+  } else {
+    encode_all(SlotValues(row));
   }
 }
 

@@ -10,6 +10,10 @@
 #include "pg/read/encoding.h"
 #include "pg/server.h"
 
+extern "C" {
+#include "executor/tuptable.h"
+}
+
 namespace spind::pg {
 
 class Encoder {
@@ -17,9 +21,9 @@ class Encoder {
   // Allocates in the current memory context, which must outlast the encoder.
   Encoder(const Encoding& encoding, const engine::KeyMaker& maker);
 
-  // Writes the key of values[i] to keys[i * stride], with the encoders[i] of a whole row.
-  static void encode_row(Encoder* encoders, int columns, const Datum* values, const bool* nulls,
-                         engine::Key* keys, std::size_t stride);
+  // Writes the key of the row's column i, by encoders[i], to keys[i * stride].
+  static void encode_row(Encoder* encoders, TupleTableSlot* row, engine::Key* keys,
+                         std::size_t stride);
 
  private:
   // Printing is slow, and enums, dates and flags repeat.
@@ -29,8 +33,9 @@ class Encoder {
     bool is_set;
   };
 
-  engine::Key encode(Datum value);
-  engine::Key encode_rare(Datum value);
+  template <typename Values>
+  engine::Key encode(Values& values, int column);
+  engine::Key encode_datum(Datum value);
   engine::Key printed(Datum value);
   [[nodiscard]] engine::Key string(std::string_view value) const;
 

@@ -20,16 +20,14 @@ struct RowReceiver {
   DestReceiver callbacks;
   engine::Chunker* chunker;
   Encoder* encoders;
-  int columns;
   MemoryContext row_context;
 };
 
 bool receive_row(TupleTableSlot* slot, DestReceiver* self) {
   const auto* receiver = reinterpret_cast<RowReceiver*>(self);
-  slot_getallattrs(slot);
   MemoryContext outer = MemoryContextSwitchTo(receiver->row_context);
-  Encoder::encode_row(receiver->encoders, receiver->columns, slot->tts_values, slot->tts_isnull,
-                      receiver->chunker->next_row(), receiver->chunker->stride());
+  Encoder::encode_row(receiver->encoders, slot, receiver->chunker->next_row(),
+                      receiver->chunker->stride());
   receiver->chunker->commit_row();
   MemoryContextSwitchTo(outer);
   if (!receiver->row_context->isReset) MemoryContextReset(receiver->row_context);
@@ -82,7 +80,6 @@ void ReadJob::read(const Task& task) {
       {receive_row, [](DestReceiver*, int, TupleDesc) {}, nothing, nothing, DestTuplestore},
       &chunker_,
       encoders.data(),
-      static_cast<int>(encoders.size()),
       new_context()};
   MemoryContextSwitchTo(outer);
 
