@@ -123,6 +123,9 @@ build/tpch: $(wildcard bench/tpch/*.cpp bench/tpch/*.h)
 	@mkdir -p $(@D)
 	$(CXX) $(COMMON_FLAGS) -O2 -o $@ $(filter %.cpp,$^)
 
+build/kernels: bench/kernels.cpp $(filter build/core/src/engine/%,$(CORE_OBJS))
+	$(CXX) $(CORE_FLAGS) -o $@ $^
+
 print-%:
 	@echo '$($*)'
 

@@ -23,6 +23,7 @@ cases=(
   "bloom: what the Bloom filter buys"
   "early-stop: what the early stop buys"
   "ranges: what sampled range boundaries buy"
+  "vectors: what AVX2 buys"
 )
 
 unary="0.9, max_arity => 1"
@@ -186,4 +187,9 @@ case_ranges() {
   compare TPC-H "$unary" spind.sampled_ranges off on
   use_skewed_tpch
   compare "half one value" "$unary" spind.sampled_ranges off on
+}
+
+case_vectors() {
+  run_make -s build/kernels
+  "$checkout/build/kernels"
 }

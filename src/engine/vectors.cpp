@@ -7,8 +7,7 @@ bool is_allowed = true;
 
 bool processor_has_vectors() {
 #ifdef __x86_64__
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-         __builtin_cpu_supports("bmi2");
+  return __builtin_cpu_supports("avx2");
 #else
   return false;
 #endif

@@ -3,14 +3,14 @@
 
 namespace spind::engine {
 
-// Whether AVX2 and BMI2 are used.  They are wherever the processor has them, unless turned off to
+// Whether AVX2 is used.  It is wherever the processor has it, unless turned off to
 // test or to measure the portable code.
 bool uses_vectors();
 void allow_vectors(bool allowed);
 
 #ifdef __x86_64__
 template <typename Loop>
-[[gnu::target("avx2,bmi,bmi2"), gnu::flatten]] auto run_with_avx2(Loop loop) {
+[[gnu::target("avx2"), gnu::flatten]] auto run_with_avx2(Loop loop) {
   return loop();
 }
 #endif

@@ -9,6 +9,7 @@
 #include "engine/store/block.h"
 #include "engine/store/run.h"
 #include "engine/validate/count_job.h"
+#include "engine/vectors.h"
 #include "memory_host.h"
 
 namespace spind::engine {
@@ -44,9 +45,11 @@ engine::Run write_run(Storage& storage, const Records& records, std::uint32_t bl
 
 RC_GTEST_PROP(RunCursor, ReadsAnyRangeWithAnySeeks, (std::uint64_t seed)) {
   std::mt19937_64 random(seed);
+  allow_vectors(random() % 2 == 0);
   const Records records = random_records(random, 1 + random() % 1500);
   MemoryHost host;
-  const engine::Run run = write_run(host, records, 1 + random() % 5);
+  const engine::Run run = write_run(host, records, random() % 4 == 0 ? 100 : 1 + random() % 5);
+  allow_vectors(random() % 2 == 0);
   std::size_t next = random() % records.keys.size();
   const std::size_t last = next + random() % (records.keys.size() - next);
 

@@ -1,7 +1,5 @@
 #include "engine/combine/bloom_filter.h"
 
-#include "engine/vectors.h"
-
 namespace spind::engine {
 namespace {
 
@@ -12,14 +10,12 @@ constexpr std::size_t kLookAhead = 32;
 
 template <typename Word, typename Action>
 void BloomFilter::for_each_word(std::span<Word> words, std::span<const Key> hashes, Action action) {
-  vectorized([=] {
-    for (std::size_t i = 0; i < hashes.size(); ++i) {
-      if (i + kLookAhead < hashes.size()) {
-        __builtin_prefetch(&words[word_of(hashes[i + kLookAhead], words.size())]);
-      }
-      action(words[word_of(hashes[i], words.size())], bits_of(hashes[i]));
+  for (std::size_t i = 0; i < hashes.size(); ++i) {
+    if (i + kLookAhead < hashes.size()) {
+      __builtin_prefetch(&words[word_of(hashes[i + kLookAhead], words.size())]);
     }
-  });
+    action(words[word_of(hashes[i], words.size())], bits_of(hashes[i]));
+  }
 }
 
 void BloomFilter::insert(std::span<const Key> hashes) {

@@ -6,6 +6,7 @@
 
 #include "engine/errors.h"
 #include "engine/store/pack.h"
+#include "engine/vectors.h"
 
 namespace spind::engine {
 namespace {
@@ -50,9 +51,7 @@ void load_narrow(unsigned width, std::size_t size, const std::byte* in, Sink sin
   });
 }
 
-}  // namespace
-
-void encode_block(std::span<const Key> keys, std::span<const std::uint64_t> counts, Bytes& out) {
+void encode(std::span<const Key> keys, std::span<const std::uint64_t> counts, Bytes& out) {
   const Key first = keys.front();
   const Key last = keys.back();
   std::uint64_t count_bits = 0;
@@ -78,6 +77,12 @@ void encode_block(std::span<const Key> keys, std::span<const std::uint64_t> coun
     store_narrow(header.count_width, keys.size(), body + keys.size() * header.key_width,
                  [=](std::size_t i) { return counts[i]; });
   }
+}
+
+}  // namespace
+
+void encode_block(std::span<const Key> keys, std::span<const std::uint64_t> counts, Bytes& out) {
+  vectorized([&] { encode(keys, counts, out); });
 }
 
 Block::Block(std::span<const std::byte> bytes) {
