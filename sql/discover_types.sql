@@ -174,6 +174,12 @@ SELECT disagreements($$
     '2024-02-29'::text
     date '2000-01-01' = timestamp '2000-01-01'
     timestamptz '2000-01-01 00:00+00'
+    date '2000-01-02' = timestamp '2000-01-02'
+    timestamp '2000-01-01 00:00:00.000001'
+    date '1999-12-31' = timestamp '1999-12-31'
+    timestamp '1999-12-31 23:59:59.999999'
+    timestamp '2000-01-01 00:35:47.483647'
+    timestamp '1999-12-31 23:24:12.516352'
     0
     date '4713-01-01 BC' = timestamp '4713-01-01 BC'
     date '294276-12-31' = timestamp '294276-12-31'

@@ -163,15 +163,18 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
   leader.enter(engine::Phase::kStore);
   ResultRows rows(inventory, discovery.results());
   return_rows(call, order, rows);
-  if (!request.store) return;
-  store_run(request, inventory, discovery, [&](const StoredRun& run) {
-    store_rows(run, order, rows);
-    if (suggestions) suggestions->store(run);
-    facts.workers = workers.most_launched();
-    facts.counters = counters_as_json(leader.counters, chunks, workers);
-    facts.phase_seconds = clock.as_json();
-    return facts;
-  });
+  if (request.store) {
+    store_run(request, inventory, discovery, [&](const StoredRun& run) {
+      store_rows(run, order, rows);
+      if (suggestions) suggestions->store(run);
+      facts.workers = workers.most_launched();
+      facts.counters = counters_as_json(leader.counters, chunks, workers);
+      facts.phase_seconds = clock.as_json();
+      return facts;
+    });
+  }
+  report_outcome(request, discovery,
+                 suggestions ? std::optional(suggestions->count_unenforced()) : std::nullopt);
 }
 
 }  // namespace spind::pg

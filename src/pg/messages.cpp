@@ -93,6 +93,26 @@ void report_search(const engine::Report& report) {
   }
 }
 
+void report_outcome(const Request& request, const engine::Discovery& discovery,
+                    std::optional<std::uint64_t> likely_keys) {
+  if (discovery.schema().tables.empty()) return;
+  std::uint64_t results = 0;
+  for (unsigned arity = 1; arity <= discovery.results().arity(); ++arity) {
+    results += discovery.results().size(arity);
+  }
+  std::string message = "found " + counted(results, "dependency", "dependencies");
+  if (likely_keys) {
+    message += " and " +
+               counted(*likely_keys, "likely missing foreign key", "likely missing foreign keys");
+  }
+  message += " in " + counted(discovery.schema().tables.size(), "table", "tables");
+  if (request.store) {
+    message += likely_keys.value_or(0) > 0 ? "; see spind_fk_suggestions and spind_inds"
+                                           : "; see spind_inds";
+  }
+  SPIND_NOTICE(errmsg_internal("%s", message.c_str()));
+}
+
 void fail_for_size(const engine::TooManyCandidates::Facts& facts, const engine::Budgets& budgets) {
   const std::string count =
       (facts.count_is_complete ? "" : "more than ") + std::to_string(facts.count);

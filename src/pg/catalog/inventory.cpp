@@ -112,6 +112,11 @@ class Builder {
         if (*extension != "spind") skip(relation, {}, "belongs to extension " + *extension, false);
         return false;
       }
+      // A copy of a parent's rows would compete with the parent.
+      if (relation.name.starts_with("spind_saved_")) {
+        skip(relation, {}, "holds rows that a fix script saved", false);
+        return false;
+      }
     }
     if (std::optional<std::string> reason = exclusions_.reason_for(relation.name)) {
       skip(relation, {}, std::move(*reason), false);

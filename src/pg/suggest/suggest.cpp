@@ -105,6 +105,20 @@ double Suggestions::fk_score(const engine::Candidate& sides, const engine::Count
   return rank::score_without_key(counts);
 }
 
+std::uint64_t Suggestions::count_unenforced() const {
+  const auto sorted = [](engine::Columns columns) {
+    std::sort(columns.begin(), columns.end());
+    return columns;
+  };
+  std::set<engine::Columns> enforced;
+  for (const rank::ForeignKey& key : catalog_.foreign_keys) {
+    if (key.is_valid) enforced.insert(sorted(key.dep));
+  }
+  return std::count_if(evidence_.begin(), evidence_.end(), [&](const rank::Evidence& row) {
+    return row.is_suggested && !enforced.contains(sorted(row.dependency.dep));
+  });
+}
+
 Datum Suggestions::relid_datum(const engine::Columns& columns) const {
   return ObjectIdGetDatum(inventory_.tables[inventory_.schema.columns[columns[0]].table].relid);
 }

@@ -25,6 +25,9 @@ class Suggestions {
 
   [[nodiscard]] double fk_score(const engine::Candidate& sides, const engine::Counts& counts) const;
 
+  // The suggestions that no valid constraint enforces, whatever anyone has decided about them.
+  [[nodiscard]] std::uint64_t count_unenforced() const;
+
   // Writes spind_evidence.
   void store(const StoredRun& run) const;
 
