@@ -30,7 +30,8 @@ constexpr unsigned char kNotHex = 0x10;
 constexpr auto kHexValue = [] {
   std::array<unsigned char, 256> table{};
   table.fill(kNotHex);
-  for (unsigned char i = 0; i < 16; ++i) table[static_cast<unsigned>("0123456789abcdef"[i])] = i;
+  for (unsigned char i = 0; i < 16; ++i)
+    table[static_cast<unsigned char>("0123456789abcdef"[i])] = i;
   return table;
 }();
 
