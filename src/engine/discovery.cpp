@@ -69,7 +69,7 @@ void Discovery::search_unary(const ParentHints& hints) {
       is_auto ? options_.budgets.unary_results : options_.budgets.candidate_limit;
   UnarySearch search(leader_, data_, columns_, keys_, options_);
   report_.candidates.push_back(search.candidates());
-  std::optional<UnaryOutcome> outcome = search.find_all(most);
+  std::optional<UnaryOutcome> outcome = search.find_all(most, hints);
   if (!outcome) {
     if (!is_auto) throw TooManyCandidates({.arity = 1, .count = most, .count_is_complete = false});
     find_all_keys();
@@ -80,7 +80,8 @@ void Discovery::search_unary(const ParentHints& hints) {
     mark_incomplete_from(1);
   }
   excused_ = std::move(outcome->excused);
-  lattice_ = Lattice(data_.schema, std::move(outcome->results));
+  lattice_ = Lattice(data_.schema, std::move(outcome->results),
+                     [&] { leader_.process.check_interrupts(); });
 }
 
 void Discovery::search_level(const Joins& joins) {
@@ -165,6 +166,7 @@ std::optional<Discovery::Joins> Discovery::candidates_within(Budget& budget) {
   std::set<Columns> built;
   Candidate candidate;
   for (const Lattice::Join join : joins) {
+    leader_.process.check_interrupts();
     lattice_.describe(join, candidate);
     for (const Columns* side : {&candidate.dep, &candidate.ref}) {
       if (built.insert(*side).second) cost.tuples += data_.rows_of(*side);
@@ -184,6 +186,7 @@ void Discovery::update_filter(const Joins& joins) {
   std::set<ColumnId> dependent;
   Candidate candidate;
   for (const Lattice::Join join : joins) {
+    leader_.process.check_interrupts();
     lattice_.describe(join, candidate);
     dependent.insert(candidate.dep.begin(), candidate.dep.end());
   }

@@ -1,4 +1,4 @@
-// XXH3, the only hash function that results depend on.
+// The engine's uses of XXH3.
 #pragma once
 
 #include <cstddef>

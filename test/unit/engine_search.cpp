@@ -125,5 +125,24 @@ TEST(Search, FindsCompositeKeysAcrossChunks) {
   EXPECT_EQ(run.discovery->findings().keys[0], (std::vector<Columns>{{0, 1}, {1, 2}}));
 }
 
+TEST(Search, ExcusedPairsDoNotCountAsResults) {
+  Database database;
+  database.add_table({column_of(3, [](int row) { return 1 + row; })});
+  // Mostly the placeholder, and otherwise values of the key, yet not in one another.
+  database.add_table({column_of(10, [](int row) { return row < 6 ? 0 : 1 + row % 2; }),
+                      column_of(10, [](int row) { return row < 6 ? 0 : 2 + row % 2; })});
+  Options options;
+  options.for_suggestions = true;
+  options.placeholders = {whole_key(0)};
+  options.budgets = {.unary_results = 1, .candidate_limit = 1};
+  for (const Search search : {Search::kAuto, Search::kAll}) {
+    options.search = search;
+    const EngineRun run(database, options, {});
+    EXPECT_TRUE(run.results().empty());
+    EXPECT_EQ(run.discovery->report().complete_arity, std::nullopt);
+    EXPECT_EQ(run.discovery->findings().into_keys.size(), 2U);
+  }
+}
+
 }  // namespace
 }  // namespace spind::engine

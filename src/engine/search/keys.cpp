@@ -1,7 +1,7 @@
 #include "engine/search/keys.h"
 
 #include <algorithm>
-#include <set>
+#include <cmath>
 #include <utility>
 
 #include "engine/combine/uniqueness.h"
@@ -10,6 +10,7 @@ namespace spind::engine {
 namespace {
 
 constexpr unsigned kLongestFoundKey = 3;
+constexpr double kRowsPerRoot = 16;
 
 std::uint64_t choose(std::uint64_t n, unsigned k) {
   std::uint64_t ways = 1;
@@ -42,7 +43,7 @@ Keys::Keys(const Data& data)
 void Keys::add(Columns key) {
   std::sort(key.begin(), key.end());
   key.erase(std::unique(key.begin(), key.end()), key.end());
-  if (is_key(key)) return;
+  if (!all_.insert(key).second) return;
   std::vector<Columns>& keys = by_table_[data_.table_of(key)];
   for (const ColumnId id : key) by_column_[id].push_back(static_cast<std::uint32_t>(keys.size()));
   if (key.size() == 1) is_single_key_[key[0]] = true;
@@ -51,10 +52,7 @@ void Keys::add(Columns key) {
 
 bool Keys::is_key(Columns columns) const {
   std::sort(columns.begin(), columns.end());
-  const std::vector<Columns>& keys = by_table_[data_.table_of(columns)];
-  const std::vector<std::uint32_t>& indexes = by_column_[columns.front()];
-  return std::any_of(indexes.begin(), indexes.end(),
-                     [&](std::uint32_t index) { return keys[index] == columns; });
+  return all_.contains(columns);
 }
 
 bool Keys::is_in_key(ColumnId column) const {
@@ -113,8 +111,6 @@ bool Keys::may_be_unique(const Columns& columns) const {
 
 // Those that might be minimal keys, given that all shorter keys are known.
 std::vector<Columns> Keys::combinations(const Columns& columns, unsigned arity) const {
-  const std::vector<Columns>& keys = by_table_[data_.table_of(columns)];
-  const std::set<Columns> known(keys.begin(), keys.end());
   std::vector<Columns> found;
   for (auto a = columns.begin(); a != columns.end(); ++a) {
     for (auto b = a + 1; b != columns.end(); ++b) {
@@ -122,15 +118,37 @@ std::vector<Columns> Keys::combinations(const Columns& columns, unsigned arity) 
         if (may_be_unique({*a, *b})) found.push_back({*a, *b});
         continue;
       }
-      if (known.contains({*a, *b})) continue;
+      if (all_.contains({*a, *b})) continue;
       for (auto c = b + 1; c != columns.end(); ++c) {
-        if (!known.contains({*a, *c}) && !known.contains({*b, *c}) && may_be_unique({*a, *b, *c})) {
+        if (!all_.contains({*a, *c}) && !all_.contains({*b, *c}) && may_be_unique({*a, *b, *c})) {
           found.push_back({*a, *b, *c});
         }
       }
     }
   }
   return found;
+}
+
+// Keeps the combinations that the budget covers, and returns whether that is all.  Those with the
+// fewest possible tuples come first: natural keys are among them, and the rest show a duplicate
+// after about the square root of that many rows.
+bool Keys::afford(std::vector<Columns>& combinations, Budget& budget) const {
+  std::vector<std::pair<double, std::size_t>> by_tuples;
+  for (const Columns& columns : combinations) {
+    double tuples = 1;
+    for (const ColumnId id : columns) tuples *= static_cast<double>(data_.profiles[id].distinct);
+    by_tuples.emplace_back(tuples, by_tuples.size());
+  }
+  std::sort(by_tuples.begin(), by_tuples.end());
+  bool is_complete = true;
+  for (const auto& [tuples, index] : by_tuples) {
+    const auto rows = static_cast<double>(data_.rows_of(combinations[index]));
+    const double expected = std::min(rows, kRowsPerRoot * std::sqrt(tuples));
+    is_complete = is_complete && budget.spend({1, static_cast<std::uint64_t>(expected)});
+    if (!is_complete) combinations[index].clear();
+  }
+  std::erase(combinations, Columns{});
+  return is_complete;
 }
 
 std::uint64_t Keys::count_combinations() const {
@@ -164,12 +182,13 @@ std::uint64_t Keys::find_composite(Leader& leader, const std::vector<bool>& is_u
       leader.process.check_interrupts();
       if (choose(columns.size(), arity) > budget.candidates) return true;
       std::vector<Columns> own = combinations(columns, arity);
-      if (!budget.spend({own.size(), own.size() * data_.rows_of(columns)})) return true;
+      const bool is_complete = afford(own, budget);
       std::move(own.begin(), own.end(), std::back_inserter(tested));
-      return false;
+      return !is_complete;
     });
     const std::vector<bool> is_unique = find_unique(leader, data_, tested);
     for (std::size_t i = 0; i < tested.size(); ++i) {
+      leader.process.check_interrupts();
       if (is_unique[i]) add(std::move(tested[i]));
     }
   }

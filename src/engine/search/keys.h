@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "engine/data.h"
@@ -36,6 +37,7 @@ class Keys {
   void add(Columns key);
   [[nodiscard]] Columns combinable(TableId table, const std::vector<bool>& is_usable) const;
   [[nodiscard]] std::vector<Columns> combinations(const Columns& columns, unsigned arity) const;
+  bool afford(std::vector<Columns>& combinations, Budget& budget) const;
   [[nodiscard]] bool may_be_unique(const Columns& columns) const;
 
   const Data& data_;
@@ -43,6 +45,7 @@ class Keys {
   // For each column, the indexes of the keys of its table that contain it.
   std::vector<std::vector<std::uint32_t>> by_column_;
   std::vector<bool> is_single_key_;
+  std::set<Columns> all_;
 };
 
 }  // namespace spind::engine

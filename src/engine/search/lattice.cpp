@@ -18,11 +18,14 @@ Lattice::Node Lattice::make_node(std::uint32_t parent, std::uint32_t last, const
           true};
 }
 
-Lattice::Lattice(const Schema& schema, std::vector<UnaryResult> unary) {
+Lattice::Lattice(const Schema& schema, std::vector<UnaryResult> unary,
+                 const std::function<void()>& pause) {
   const auto tables = [&](const UnaryResult& result) {
     return std::pair(schema.columns[result.pair.dep].table, schema.columns[result.pair.ref].table);
   };
+  std::uint16_t comparisons = 0;
   std::sort(unary.begin(), unary.end(), [&](const UnaryResult& a, const UnaryResult& b) {
+    if (++comparisons == 0) pause();
     return std::tuple(tables(a), a.pair.dep, a.pair.ref) <
            std::tuple(tables(b), b.pair.dep, b.pair.ref);
   });

@@ -38,7 +38,8 @@ class Lattice {
   using Restriction = std::function<Columns(const Columns&)>;
 
   Lattice() = default;
-  Lattice(const Schema& schema, std::vector<UnaryResult> unary);
+  // `pause` is called now and then, here and below, and may throw.
+  Lattice(const Schema& schema, std::vector<UnaryResult> unary, const std::function<void()>& pause);
 
   // The highest level.
   [[nodiscard]] unsigned arity() const { return static_cast<unsigned>(levels_.size()); }
@@ -52,7 +53,7 @@ class Lattice {
   }
 
   // Visits the candidates of the next level in a fixed order, until `visit` returns false.
-  // `restriction` may be empty.  `pause` is called now and then, and may throw.
+  // `restriction` may be empty.
   void for_each_candidate(const Restriction& restriction, const std::function<void()>& pause,
                           const std::function<bool(Join)>& visit) const;
   void describe(Join join, Candidate& out) const;

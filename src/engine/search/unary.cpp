@@ -26,7 +26,8 @@ std::uint64_t placeholder_misses(const Profile& dep, const Profile& ref) {
 
 UnarySearch::UnarySearch(Leader& leader, const Data& data, std::span<const MergedAttribute> merged,
                          const Keys& keys, const Options& options)
-    : data_(data),
+    : process_(leader.process),
+      data_(data),
       keys_(keys),
       options_(options),
       dependents_(find_dependents()),
@@ -113,10 +114,15 @@ UnaryOutcome UnarySearch::outcome_of(std::span<const Match> matches) const {
 // Returns false if that makes more results than `most`.
 bool UnarySearch::add_empty_columns(std::vector<UnaryResult>& results, std::uint64_t most) const {
   const Nulls nulls = options_.counting.nulls;
+  Columns eligible;
+  for (ColumnId id = 0; id < data_.profiles.size(); ++id) {
+    if (is_eligible(id)) eligible.push_back(id);
+  }
   for (ColumnId dep = 0; dep < data_.profiles.size() && results.size() <= most; ++dep) {
     const Side side = side_of(data_.profiles[dep], nulls);
     if (side.rows > 0 || (nulls == Nulls::kUnique && side.null_rows > 0)) continue;
-    for (ColumnId ref = 0; ref < data_.profiles.size(); ++ref) {
+    process_.check_interrupts();
+    for (const ColumnId ref : eligible) {
       if (!is_candidate(dep, ref)) continue;
       results.push_back(
           {{dep, ref}, counts_of({}, side_of(data_.profiles[ref], nulls), 0, options_.counting)});
@@ -125,12 +131,24 @@ bool UnarySearch::add_empty_columns(std::vector<UnaryResult>& results, std::uint
   return results.size() <= most;
 }
 
-std::optional<UnaryOutcome> UnarySearch::find_all(std::uint64_t most) {
-  const std::vector<Match> matches =
-      validator_.count(dependents_, {.scope = Scope::kAll, .most_in_all = most});
+std::optional<UnaryOutcome> UnarySearch::find_all(std::uint64_t most, const ParentHints& hints) {
+  const CountRequest request{.scope = Scope::kAll, .most_in_all = most};
+  std::vector<Match> matches = validator_.count(dependents_, request);
+  // Pairs that are excused their placeholders are no results, and must not crowd those out.
+  const bool has_too_many_excused =
+      matches.size() > most &&
+      std::any_of(dependents_.begin(), dependents_.end(),
+                  [](const Dependent& each) { return each.allowed_into_key > each.allowed; });
+  if (has_too_many_excused) {
+    std::vector<Dependent> strict = dependents_;
+    for (Dependent& dependent : strict) dependent.allowed_into_key = dependent.allowed;
+    matches = {};
+    matches = validator_.count(strict, request);
+  }
   if (matches.size() > most) return std::nullopt;
   UnaryOutcome outcome = outcome_of(matches);
   if (options_.include_empty && !add_empty_columns(outcome.results, most)) return std::nullopt;
+  if (has_too_many_excused) outcome.excused = find_likeliest(hints).excused;
   return outcome;
 }
 

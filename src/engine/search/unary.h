@@ -37,7 +37,7 @@ class UnarySearch {
   [[nodiscard]] std::uint64_t candidates() const;
 
   // Returns nothing if there are more results than `most`, without having listed them all.
-  std::optional<UnaryOutcome> find_all(std::uint64_t most);
+  std::optional<UnaryOutcome> find_all(std::uint64_t most, const ParentHints& hints);
 
   // Finds for each column its few likeliest parents among the parts of keys.
   UnaryOutcome find_likeliest(const ParentHints& hints);
@@ -50,6 +50,7 @@ class UnarySearch {
   [[nodiscard]] UnaryOutcome outcome_of(std::span<const Match> matches) const;
   bool add_empty_columns(std::vector<UnaryResult>& results, std::uint64_t most) const;
 
+  Process& process_;
   const Data& data_;
   const Keys& keys_;
   const Options& options_;

@@ -71,8 +71,11 @@ void CountJob::count_page(const SetPage& page) {
 void CountJob::count_set(std::span<const AttributeId> attributes, const std::uint64_t* weights) {
   const Scope scope = shared_.request.scope;
   eligible_members_.clear();
+  key_members_.clear();
   for (const AttributeId attribute : attributes) {
-    if (shared_.attributes[attribute].is_eligible) eligible_members_.push_back(attribute);
+    if (!shared_.attributes[attribute].is_eligible) continue;
+    eligible_members_.push_back(attribute);
+    if (shared_.attributes[attribute].is_key) key_members_.push_back(attribute);
   }
   if (scope == Scope::kDistinctive && eligible_members_.size() > kCrowd) return;
 
@@ -81,7 +84,8 @@ void CountJob::count_set(std::span<const AttributeId> attributes, const std::uin
     if (place_[attributes[i]] == kNowhere) continue;
     Tally& tally = tallies_[place_[attributes[i]]];
     if (scope != Scope::kListed && tally.weight_seen <= tally.dependent->allowed_into_key) {
-      admit(tally, eligible_members_);
+      admit(tally,
+            tally.weight_seen <= tally.dependent->allowed ? eligible_members_ : key_members_);
     }
     tally.weight_seen += weights[i];
 

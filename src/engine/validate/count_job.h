@@ -111,6 +111,7 @@ class CountJob {
   // About the set at hand.
   std::vector<std::uint8_t> is_member_;
   std::vector<AttributeId> eligible_members_;
+  std::vector<AttributeId> key_members_;
   std::vector<Live> admitted_;
 };
 

@@ -27,7 +27,7 @@ namespace {
 using engine::Key;
 using engine::KeyMaker;
 
-constexpr int kRememberedBits = 8;
+constexpr int kRememberedBits = 6;
 constexpr std::size_t kKeysAhead = 8;
 
 // Eight bytes at a time, as a loop over blanks would mispredict its end for every value.

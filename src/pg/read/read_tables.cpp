@@ -189,6 +189,8 @@ std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory&
           {"extra_float_digits", "1"},
           {"bytea_output", "hex"},
           {"lc_monetary", "C"},
+          {"lc_numeric", "C"},
+          {"lc_time", "C"},
           {"quote_all_identifiers", "off"},
           // An error is better than hidden rows, should a policy appear.
           {"row_security", "off"},

@@ -68,7 +68,9 @@ void RowWriter::flush() {
   execute(insert_);
   guarded([&] {
     SPI_unregister_relation(kBatchName);
-    tuplestore_clear(batch_);
+    // Clearing it would keep the statement's read pointer, and each slows down every later row.
+    tuplestore_end(batch_);
+    batch_ = tuplestore_begin_heap(false, false, kBatchKilobytes);
   });
   rows_ = 0;
 }
