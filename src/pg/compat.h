@@ -9,6 +9,7 @@ extern "C" {
 #include "storage/bufmgr.h"
 #include "storage/fd.h"
 #include "utils/acl.h"
+#include "utils/backend_status.h"
 #include "utils/wait_event.h"
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
@@ -41,6 +42,15 @@ inline bool may_become(Oid role) {
   return member_can_set_role(GetUserId(), role);
 #else
   return is_member_of_role(GetUserId(), role);
+#endif
+}
+
+// From 1 to pgstat_fetch_stat_numbackends(), in the transaction's copy of the status entries.
+inline const PgBackendStatus& backend_status(int index) {
+#if PG_VERSION_NUM >= 160000
+  return pgstat_get_local_beentry_by_index(index)->backendStatus;
+#else
+  return pgstat_fetch_stat_local_beentry(index)->backendStatus;
 #endif
 }
 

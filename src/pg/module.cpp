@@ -1,4 +1,4 @@
-// Everything that the server calls by name, apart from the workers' main function.
+// Everything that the server calls by name, apart from the workers and the progress view.
 #include <span>
 #include <vector>
 
@@ -7,6 +7,7 @@
 #include "pg/discover.h"
 #include "pg/read/cursor.h"
 #include "pg/settings.h"
+#include "pg/store/run_store.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -25,6 +26,7 @@ PG_MODULE_MAGIC;
 PGDLLEXPORT void _PG_init();  // NOLINT(bugprone-reserved-identifier)
 PG_FUNCTION_INFO_V1(spind_discover_schema);
 PG_FUNCTION_INFO_V1(spind_discover_schemas);
+PG_FUNCTION_INFO_V1(spind_run_check);
 PG_FUNCTION_INFO_V1(spind_may_read);
 PG_FUNCTION_INFO_V1(spind_may_read_what_remains);
 PG_FUNCTION_INFO_V1(spind_varies_by_role);
@@ -73,6 +75,13 @@ void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
 Datum spind_discover_schema(PG_FUNCTION_ARGS) { return run_discovery(fcinfo, false); }
 
 Datum spind_discover_schemas(PG_FUNCTION_ARGS) { return run_discovery(fcinfo, true); }
+
+Datum spind_run_check(PG_FUNCTION_ARGS) {
+  const Oid schema = get_func_namespace(fcinfo->flinfo->fn_oid);
+  Datum counts = 0;
+  spind::pg::entry_point([&] { counts = spind::pg::run_check(schema, PG_GETARG_DATUM(0)); });
+  return counts;
+}
 
 Datum spind_may_read(PG_FUNCTION_ARGS) {
   PG_RETURN_BOOL(

@@ -28,6 +28,7 @@ int work_mem_kb;
 int temp_limit_kb;
 int read_rate_kb;
 int lock_wait;
+int history_runs;
 int search_budget;
 int result_budget;
 int candidate_limit;
@@ -59,7 +60,7 @@ struct IntegerSetting {
 constexpr engine::Budgets kBudgets;
 constexpr engine::Tuning kTuning;
 
-constexpr std::array<IntegerSetting, 11> kIntegerSettings{{
+constexpr std::array<IntegerSetting, 12> kIntegerSettings{{
     {"spind.max_workers",
      "Sets the most background workers of a run; -1 follows the machine's processors.",
      &max_workers, -1, -1, MAX_PARALLEL_WORKER_LIMIT, 0},
@@ -71,6 +72,8 @@ constexpr std::array<IntegerSetting, 11> kIntegerSettings{{
      &read_rate_kb, 0, 0, INT_MAX, GUC_UNIT_KB},
     {"spind.lock_wait", "Sets how long a run waits for locked tables before it skips them.",
      &lock_wait, 5000, 0, INT_MAX, GUC_UNIT_MS},
+    {"spind.history_runs", "Sets how many runs, and how many checks, of a label are kept.",
+     &history_runs, 30, 1, INT_MAX, 0},
     {"spind.search_budget", "Sets how many n-ary candidates an auto search spends on full levels.",
      &search_budget, kBudgets.candidates, 0, INT_MAX, 0},
     {"spind.result_budget",

@@ -28,12 +28,14 @@ struct Board {
 
 class BoardQueue : public engine::TaskQueue {
  public:
-  BoardQueue(Board& board, engine::Extent* slots) : board_(board), slots_(slots) {}
+  BoardQueue(Board& board, engine::Extent* slots, const Progress* progress)
+      : board_(board), slots_(slots), progress_(progress) {}
 
   engine::Extent* claim() override {
     check_for_interrupts();
     const std::uint64_t task = pg_atomic_fetch_add_u64(&board_.next_task, 1);
     if (task >= board_.tasks) return nullptr;
+    if (progress_ != nullptr) progress_->count(task, board_.tasks);
     ++claimed_;
     return &slots_[task];
   }
@@ -42,6 +44,7 @@ class BoardQueue : public engine::TaskQueue {
  private:
   Board& board_;
   engine::Extent* slots_;
+  const Progress* progress_;
   std::uint64_t claimed_ = 0;
 };
 
@@ -53,9 +56,10 @@ void init_board(Board& board, const engine::JobHeader& job, const TempFiles& fil
   pg_atomic_init_u64(&board.next_task, 0);
 }
 
-// Returns the number of tasks done.
-std::uint64_t take_part(TempFiles& files, Board& board, engine::Extent* slots) {
-  BoardQueue queue(board, slots);
+// Returns the number of tasks done.  Only the leader reports progress.
+std::uint64_t take_part(TempFiles& files, Board& board, engine::Extent* slots,
+                        const Progress* progress) {
+  BoardQueue queue(board, slots, progress);
   if (board.job.kind == engine::JobKind::kRead) {
     with_spi([&] { engine::work_as<ReadJob>(files, board.job, queue); });
   } else {
@@ -66,7 +70,10 @@ std::uint64_t take_part(TempFiles& files, Board& board, engine::Extent* slots) {
 
 }  // namespace
 
-void Workers::enter_phase(engine::Phase phase, unsigned /*arity*/) { clock_.enter(phase); }
+void Workers::enter_phase(engine::Phase phase, unsigned arity) {
+  clock_.enter(phase);
+  progress_.enter(phase, arity);
+}
 
 void Workers::run(const engine::JobHeader& job, std::span<engine::Extent> slots,
                   unsigned processes) {
@@ -76,8 +83,9 @@ void Workers::run(const engine::JobHeader& job, std::span<engine::Extent> slots,
   } else {
     Board board;
     init_board(board, job, files_, slots.size());
-    take_part(files_, board, slots.data());
+    take_part(files_, board, slots.data(), &progress_);
   }
+  progress_.count(slots.size(), slots.size());
   clock_.add_divisible(PhaseClock::Clock::now() - start);
 }
 
@@ -104,7 +112,7 @@ void Workers::run_in_parallel(const engine::JobHeader& job, std::span<engine::Ex
   });
   most_launched_ = std::max(most_launched_, context->nworkers_launched);
 
-  tasks_by_workers_ += slots.size() - take_part(files_, *board, shared_slots);
+  tasks_by_workers_ += slots.size() - take_part(files_, *board, shared_slots, &progress_);
 
   guarded([&] {
     WaitForParallelWorkersToFinish(context);
@@ -123,7 +131,7 @@ void spind_worker_main(dsm_segment* /*segment*/, shm_toc* toc) {
   pgstat_report_activity(STATE_RUNNING, "spind worker");
   entry_point([&] {
     TempFiles files(board->files);
-    take_part(files, *board, slots);
+    take_part(files, *board, slots, nullptr);
     files.close();
   });
 }

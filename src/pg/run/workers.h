@@ -10,6 +10,7 @@
 
 #include "engine/job.h"
 #include "pg/run/phase_clock.h"
+#include "pg/run/progress.h"
 #include "pg/run/temp_files.h"
 
 namespace spind::pg {
@@ -31,6 +32,7 @@ class Workers : public engine::Scheduler {
 
   TempFiles& files_;
   PhaseClock& clock_;
+  Progress progress_;
   int most_launched_ = 0;
   std::uint64_t tasks_by_workers_ = 0;
 };

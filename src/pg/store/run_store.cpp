@@ -120,6 +120,18 @@ void write_run(const StoredRun& run, Oid role, const Request& request, const Inv
   writer.finish();
 }
 
+// Calls one of the extension's functions, which must not return null.  The value lasts as long as
+// the SPI connection.
+Parameter call(const RelationFacts& runs, const char* function,
+               std::initializer_list<Parameter> parameters) {
+  std::string list;
+  for (std::size_t i = 1; i <= parameters.size(); ++i) {
+    list += (i == 1 ? "$" : ", $") + std::to_string(i);
+  }
+  execute("SELECT " + quoted(runs.schema, function) + "(" + list + ")", parameters);
+  return {SPI_gettypeid(SPI_tuptable->tupdesc, 1), first_value()};
+}
+
 }  // namespace
 
 void store_run(const Request& request, const Inventory& inventory,
@@ -130,21 +142,37 @@ void store_run(const Request& request, const Inventory& inventory,
   lock_label(runs.relid, request.label, role);
 
   with_settings({kSafeSearchPath, {"jit", "off"}}, [&] {
-    as_role(runs.owner, [&] {
-      with_spi([&] {
-        StoredRun run{.schema = runs.schema_id, .label = text_datum(request.label)};
+    with_spi([&] {
+      StoredRun run{.schema = runs.schema_id, .label = text_datum(request.label)};
+      as_role(runs.owner, [&] {
         check_sees_current_run(runs, run.label, role);
-        execute("SELECT " + quoted(runs.schema, "spind_start_run") + "($1, $2)",
-                {{TEXTOID, run.label}, {OIDOID, ObjectIdGetDatum(role)}});
-        run.run_id = first_value();
+        run.run_id =
+            call(runs, "spind_start_run", {{TEXTOID, run.label}, {OIDOID, ObjectIdGetDatum(role)}})
+                .value;
         write_columns(run, inventory);
         write_skipped(run, inventory);
         write_run(run, role, request, inventory, discovery, write_results(run));
-        execute("SELECT " + quoted(runs.schema, "spind_finish_run") + "($1)",
-                {{INT8OID, run.run_id}});
+        call(runs, "spind_finish_run", {{INT8OID, run.run_id}});
       });
+      const Parameter counts = call(runs, "spind_observe_run", {{INT8OID, run.run_id}});
+      as_role(runs.owner, [&] { call(runs, "spind_record_run", {{INT8OID, run.run_id}, counts}); });
     });
   });
+}
+
+Datum run_check(Oid extension_schema, Datum label) {
+  const RelationFacts runs = lock_extension(extension_schema);
+  Datum result = 0;
+  with_settings({kSafeSearchPath, {"jit", "off"}}, [&] {
+    with_spi([&] {
+      Parameter counts = call(runs, "spind_observe_watched", {{TEXTOID, label}});
+      if (!XactReadOnly) {
+        as_role(runs.owner, [&] { counts = call(runs, "spind_record_check", {counts}); });
+      }
+      result = guarded([&] { return SPI_datumTransfer(counts.value, false, -1); });
+    });
+  });
+  return result;
 }
 
 }  // namespace spind::pg

@@ -39,4 +39,9 @@ void store_run(const Request& request, const Inventory& inventory,
                const engine::Discovery& discovery,
                const std::function<RunFacts(const StoredRun&)>& write_results);
 
+// Recounts the watched relationships as the caller and, where the transaction can write, stores
+// the counts as the extension's owner.  No role can come between the two to forge them.  The label
+// is empty for all labels.  Returns an array of spind_count.
+Datum run_check(Oid extension_schema, Datum label);
+
 }  // namespace spind::pg

@@ -1,0 +1,219 @@
+
+-- The history: what each run and each check counted, and how that differs from the time before.
+--
+-- The counts are made as the caller, since that may mean reading its tables, and the library hands
+-- them to the functions below, which run as the extension's owner.  A check takes a number among
+-- the runs, but has no row in spind_runs.
+
+CREATE TABLE spind_count (
+    run_id           bigint,
+    label            text,
+    role             oid,
+    is_check         boolean,
+    counted_at       timestamptz,
+    relationship     spind_relationship,
+    dep_path         text[],    -- schema, table and columns, which outlast a DROP
+    ref_path         text[],
+    total            bigint,    -- the three counts are null if nothing was counted
+    orphan_rows      bigint,
+    placeholder_rows bigint,
+    orphans_before   bigint,
+    below_threshold  boolean,
+    change           text,
+    note             text
+);
+CREATE INDEX spind_count_run ON spind_count (run_id);
+CREATE INDEX spind_count_label ON spind_count (label, role, is_check, run_id);
+ALTER TABLE spind_count ENABLE ROW LEVEL SECURITY, REPLICA IDENTITY FULL;
+COMMENT ON TABLE spind_count IS 'internal: what spind_history shows';
+
+-- What concerns a view, or something that has been dropped, is only for the role that counted it.
+-- The id tells a dropped table from a later one with the same OID.
+CREATE VIEW spind_readable_counts WITH (security_barrier) AS
+SELECT c.*,
+       c.run_id >= coalesce(run.run_id, 0)
+       AND (NOT c.is_check OR c.run_id = (SELECT max(later.run_id) FROM spind_count later
+                                          WHERE (later.label, later.role) = (c.label, c.role)
+                                            AND later.is_check)) AS is_latest
+FROM spind_count c
+CROSS JOIN LATERAL (SELECT (c.relationship).*) r
+LEFT JOIN spind_runs run ON run.is_current AND run.label = c.label AND run.role::oid = c.role
+WHERE CASE WHEN pg_has_role(c.role, 'USAGE')
+      THEN spind_may_read_what_remains(array_fill(r.dep_relid, ARRAY[cardinality(r.dep_attnums)])
+                                       || array_fill(r.ref_relid, ARRAY[cardinality(r.ref_attnums)]),
+                                       r.dep_attnums || r.ref_attnums)
+      ELSE spind_may_read(r.dep_relid, r.dep_attnums) AND spind_may_read(r.ref_relid, r.ref_attnums)
+           AND NOT spind_varies_by_role(r.dep_relid) AND NOT spind_varies_by_role(r.ref_relid)
+           AND EXISTS (SELECT FROM spind_relationship known WHERE known.id = r.id) END;
+COMMENT ON VIEW spind_readable_counts IS 'internal: the counts that the current role may see';
+GRANT SELECT ON spind_readable_counts TO PUBLIC;
+
+CREATE VIEW spind_history WITH (security_invoker) AS
+SELECT label, run_id, (relationship).id,
+       dep_path[1] AS dep_schema, dep_path[2] AS dep_table, dep_path[3:] AS dep_columns,
+       ref_path[1] AS ref_schema, ref_path[2] AS ref_table, ref_path[3:] AS ref_columns,
+       (relationship).condition, total, orphan_rows, placeholder_rows, orphans_before, change,
+       below_threshold, note, counted_at, role::regrole, is_check, is_latest
+FROM spind_readable_counts;
+COMMENT ON VIEW spind_history IS 'the orphans of each relationship, in every run and check that is kept';
+COMMENT ON COLUMN spind_history.orphan_rows IS 'NULL when the relationship was not counted';
+COMMENT ON COLUMN spind_history.is_latest IS
+    'whether this is the current run of its label and role, or the newest check since';
+GRANT SELECT ON spind_history TO PUBLIC;
+
+CREATE VIEW spind_changes WITH (security_invoker) AS
+SELECT label, run_id, id, dep_schema, dep_table, dep_columns, ref_schema, ref_table, ref_columns,
+       orphans_before, orphan_rows AS orphans_now, change,
+       condition, total, below_threshold, note, counted_at, role, is_check
+FROM spind_history
+WHERE is_latest AND change IS NOT NULL
+ORDER BY (below_threshold AND change = 'more_orphans') IS NOT TRUE,
+         array_position('{more_orphans,not_checked,new,gone,fewer_orphans}', change),
+         abs(coalesce(orphan_rows, 0) - coalesce(orphans_before, 0)) DESC, label, id, run_id;
+COMMENT ON VIEW spind_changes IS
+    'what the current run of each label, and the newest check since, found changed; the worst first';
+COMMENT ON COLUMN spind_changes.change IS 'new, gone, more_orphans, fewer_orphans or not_checked';
+COMMENT ON COLUMN spind_changes.below_threshold IS
+    'whether so many rows have no parent that the run would not find the relationship';
+GRANT SELECT ON spind_changes TO PUBLIC;
+
+CREATE FUNCTION spind_path(rel oid, attnums smallint[]) RETURNS text[]
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (SELECT ARRAY[nspname::text, relname::text] || columns
+            FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace,
+                 @extschema@.spind_column_names(rel, attnums) AS columns
+            WHERE c.oid = rel AND columns IS NOT NULL);
+END $$;
+COMMENT ON FUNCTION spind_path(oid, smallint[]) IS
+    'internal: the names of a schema, a table and its columns; NULL when one has been dropped';
+
+-- A relationship can have two ids, or none yet.
+CREATE FUNCTION spind_identity(r spind_relationship) RETURNS text
+LANGUAGE sql STABLE
+RETURN pg_catalog.format('%s%s%s%s%s', (r).dep_relid, (r).dep_attnums, (r).ref_relid, (r).ref_attnums,
+                         (r).condition);
+COMMENT ON FUNCTION spind_identity(spind_relationship) IS 'internal: equal for equal relationships';
+
+-- A role no longer sees a run of its own once it has lost the right to one of the tables.
+CREATE FUNCTION spind_comparable_run(run_id bigint) RETURNS bigint
+LANGUAGE sql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN (SELECT max(earlier.run_id)
+        FROM spind_runs run JOIN spind_runs earlier USING (label, role, options)
+        WHERE run.run_id = spind_comparable_run.run_id AND earlier.run_id < run.run_id);
+COMMENT ON FUNCTION spind_comparable_run(bigint) IS
+    'internal: the newest earlier run with the same label, role and options';
+
+CREATE FUNCTION spind_numbered(INOUT r spind_relationship)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    r.id := coalesce(r.id, @extschema@.spind_assign_id(r));
+END $$;
+COMMENT ON FUNCTION spind_numbered(spind_relationship) IS 'internal: a relationship, with its id';
+REVOKE ALL ON FUNCTION spind_numbered(spind_relationship) FROM PUBLIC;
+
+-- Any role can listen, so the payload names no table and holds no count.
+CREATE FUNCTION spind_announce(run_id bigint) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM pg_notify('spind_changes', json_build_object('label', c.label, 'run_id', c.run_id)::text)
+    FROM @extschema@.spind_count c
+    WHERE c.run_id = spind_announce.run_id AND c.change IS NOT NULL GROUP BY c.label, c.run_id;
+END $$;
+COMMENT ON FUNCTION spind_announce(bigint) IS 'internal: notifies listeners if a run has changes';
+REVOKE ALL ON FUNCTION spind_announce(bigint) FROM PUBLIC;
+
+CREATE FUNCTION spind_record_run(run_id bigint, counts spind_count[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    run @extschema@.spind_runs :=
+        (SELECT r FROM @extschema@.spind_runs r WHERE r.run_id = spind_record_run.run_id);
+    earlier bigint := @extschema@.spind_comparable_run(run_id);
+BEGIN
+    INSERT INTO @extschema@.spind_count
+    SELECT run.run_id, run.label, run.role::oid, false, run.started_at,
+           @extschema@.spind_numbered(relationship), dep_path, ref_path,
+           total, orphan_rows, placeholder_rows, orphans_before, below_threshold,
+           CASE WHEN earlier IS NOT NULL THEN change END, note
+    FROM unnest(counts) WHERE change IS DISTINCT FROM 'rejected';
+
+    -- What the role can no longer see is carried on, so that it is not new when the right returns.
+    INSERT INTO @extschema@.spind_count (run_id, label, role, is_check, counted_at, relationship,
+                                         dep_path, ref_path, orphans_before, change, note)
+    SELECT run.run_id, run.label, run.role::oid, false, run.started_at, c.relationship,
+           c.dep_path, c.ref_path, coalesce(c.orphan_rows, c.orphans_before), 'not_checked',
+           'permission denied'
+    FROM @extschema@.spind_count c
+    WHERE c.run_id = earlier AND c.change IS DISTINCT FROM 'gone'
+      AND @extschema@.spind_identity(c.relationship) NOT IN (
+          SELECT @extschema@.spind_identity(relationship) FROM unnest(counts));
+
+    PERFORM @extschema@.spind_announce(run.run_id);
+    DELETE FROM @extschema@.spind_runs r WHERE r.run_id IN (
+        SELECT old.run_id FROM @extschema@.spind_runs old
+        WHERE (old.label, old.role) = (run.label, run.role)
+        ORDER BY old.run_id DESC OFFSET current_setting('spind.history_runs')::integer);
+END $$;
+COMMENT ON FUNCTION spind_record_run(bigint, spind_count[]) IS
+    'internal: adds a run to the history, and prunes the runs of its label';
+REVOKE ALL ON FUNCTION spind_record_run(bigint, spind_count[]) FROM PUBLIC;
+
+CREATE FUNCTION spind_record_check(counts spind_count[]) RETURNS spind_count[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    check_id bigint;
+BEGIN
+    -- As in spind_start_run, nothing may be looked up by the schema's name before this.
+    IF NOT EXISTS (SELECT FROM pg_extension
+                   WHERE extname = 'spind' AND extnamespace = to_regnamespace('@extschema@')) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'the schema of extension "spind" has been renamed';
+    END IF;
+
+    check_id := nextval('@extschema@.spind_run_ids');
+    INSERT INTO @extschema@.spind_count
+    SELECT check_id, label, role, true, counted_at, @extschema@.spind_numbered(relationship),
+           dep_path, ref_path, total, orphan_rows, placeholder_rows, orphans_before, below_threshold,
+           change, note
+    FROM unnest(counts);
+    PERFORM @extschema@.spind_announce(check_id);
+
+    -- Checks do not take turns as runs do, so each leaves alone what another is pruning.
+    BEGIN
+        DELETE FROM @extschema@.spind_count WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM @extschema@.spind_count
+            WHERE (label, role, run_id) IN (
+                SELECT label, role, run_id
+                FROM (SELECT label, role, run_id,
+                             rank() OVER (PARTITION BY label ORDER BY run_id DESC) AS age
+                      FROM @extschema@.spind_count
+                      WHERE is_check AND (label, role) IN (SELECT label, role FROM unnest(counts))
+                      GROUP BY label, role, run_id) AS checks
+                WHERE age > current_setting('spind.history_runs')::integer)
+            FOR UPDATE SKIP LOCKED));
+    EXCEPTION WHEN serialization_failure THEN
+        NULL;
+    END;
+    RETURN ARRAY(SELECT c FROM @extschema@.spind_count c WHERE c.run_id = check_id);
+END $$;
+COMMENT ON FUNCTION spind_record_check(spind_count[]) IS
+    'internal: adds a check to the history, and prunes the checks of its labels';
+REVOKE ALL ON FUNCTION spind_record_check(spind_count[]) FROM PUBLIC;
+
+CREATE FUNCTION spind_forget_counts() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    DELETE FROM @extschema@.spind_count WHERE run_id = OLD.run_id;
+    -- With its current run a label goes, and so do the checks that were filed under it.
+    IF OLD.is_current THEN
+        DELETE FROM @extschema@.spind_count
+        WHERE (label, role) = (OLD.label, OLD.role::oid) AND is_check;
+    END IF;
+    RETURN NULL;
+END $$;
+COMMENT ON FUNCTION spind_forget_counts() IS 'internal: deletes the history of a deleted run';
+REVOKE ALL ON FUNCTION spind_forget_counts() FROM PUBLIC;
+
+CREATE TRIGGER spind_forget_counts AFTER DELETE ON spind_runs
+FOR EACH ROW EXECUTE FUNCTION spind_forget_counts();
+COMMENT ON TRIGGER spind_forget_counts ON spind_runs IS 'deleting a run deletes its history';

@@ -1,0 +1,181 @@
+
+-- What a run adds to the history.  All of this runs as the caller.
+
+-- A partition's copy of its table's constraint is not a relationship of its own.
+CREATE VIEW spind_own_foreign_keys WITH (security_invoker) AS
+SELECT k.*,
+       ((SELECT min(r.id) FROM spind_readable_relationships r
+         WHERE (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
+               = (k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums)
+           AND r.condition IS NULL AND NOT k.is_valid),
+        k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums, NULL)::spind_relationship AS relationship
+FROM spind_foreign_keys k JOIN pg_constraint c ON c.oid = k.constraint_id
+WHERE c.conparentid = 0 AND NOT pg_is_other_temp_schema(c.connamespace)
+  AND spind_may_read(k.dep_relid, k.dep_attnums) AND spind_may_read(k.ref_relid, k.ref_attnums);
+COMMENT ON VIEW spind_own_foreign_keys IS
+    'internal: the declared foreign keys of which the current role may read both sides';
+GRANT SELECT ON spind_own_foreign_keys TO PUBLIC;
+
+CREATE VIEW spind_watched WITH (security_invoker) AS
+SELECT DISTINCT ON (spind_identity(relationship)) relationship, watched_as
+FROM (SELECT relationship, 'not_validated' FROM spind_own_foreign_keys WHERE NOT is_valid
+      UNION ALL
+      SELECT (r.id, r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums,
+              r.condition)::spind_relationship, d.decision
+      FROM spind_decisions_in_force d
+      JOIN spind_readable_relationships r USING (dep_relid, dep_attnums, ref_relid, ref_attnums)
+      WHERE d.decision <> 'rejected' AND d.condition_digest = spind_digest(r.condition)
+     ) AS listed (relationship, watched_as)
+WHERE spind_path((relationship).dep_relid, (relationship).dep_attnums) IS NOT NULL
+  AND spind_path((relationship).ref_relid, (relationship).ref_attnums) IS NOT NULL
+  AND spind_why_settled(relationship) IS NULL
+ORDER BY spind_identity(relationship), watched_as DESC, (relationship).id;
+COMMENT ON VIEW spind_watched IS
+    'internal: the accepted, declared and NOT VALID relationships that no valid constraint enforces';
+GRANT SELECT ON spind_watched TO PUBLIC;
+
+-- One table that cannot be read must not cost the counts of all the others.
+CREATE FUNCTION spind_try_recount(INOUT c spind_count)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = 0 AS $$
+BEGIN
+    c.note := @extschema@.spind_type_mismatch(c.relationship);
+    IF c.note IS NULL THEN
+        PERFORM set_config('lock_timeout', greatest(setting::integer, 1)::text, true)
+        FROM pg_settings WHERE name = 'spind.lock_wait';
+        SELECT * INTO c.total, c.orphan_rows, c.placeholder_rows
+        FROM @extschema@.spind_recount(c.relationship);
+    END IF;
+EXCEPTION
+    WHEN lock_not_available OR deadlock_detected THEN
+        c.note := 'a table stayed locked';
+    WHEN insufficient_privilege OR undefined_table OR undefined_column
+         OR object_not_in_prerequisite_state OR feature_not_supported THEN
+        c.note := SQLERRM;
+END $$;
+COMMENT ON FUNCTION spind_try_recount(spind_count) IS
+    'internal: fills in live counts, or a note that says why there are none';
+
+-- Placeholders do not count against the threshold: a run finds a relationship in spite of them.
+CREATE FUNCTION spind_compare(INOUT c spind_count, threshold float8)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    c.below_threshold :=
+        @extschema@.spind_coverage(c.total - c.placeholder_rows, c.orphan_rows) < threshold;
+    c.change := CASE WHEN c.total IS NULL THEN 'not_checked'
+                     WHEN c.orphans_before IS NULL THEN 'new'
+                     WHEN c.orphan_rows > c.orphans_before THEN 'more_orphans'
+                     WHEN c.orphan_rows < c.orphans_before THEN 'fewer_orphans' END;
+END $$;
+COMMENT ON FUNCTION spind_compare(spind_count, float8) IS
+    'internal: fills in how a count differs from the one before';
+
+CREATE FUNCTION spind_why_unread(run_id bigint, r spind_relationship) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN coalesce((SELECT min(format('the run left out %I: %s', s.table_name, s.reason))
+                 FROM spind_skipped s,
+                      (VALUES ((r).dep_relid, (r).dep_attnums),
+                              ((r).ref_relid, (r).ref_attnums)) AS side (rel, attnums)
+                 WHERE s.run_id = spind_why_unread.run_id AND s.relid = rel
+                   AND (s.column_name IS NULL OR s.column_name = ANY (spind_column_names(rel, attnums)))),
+                'the run did not read both sides');
+COMMENT ON FUNCTION spind_why_unread(bigint, spind_relationship) IS
+    'internal: why a run has no count for a relationship';
+
+-- A run follows what it suggests, what is watched among its tables, and what the comparable run
+-- before it followed.
+CREATE FUNCTION spind_followed(run_id bigint)
+RETURNS TABLE (relationship spind_relationship, before spind_count, evidence spind_evidence,
+               is_known boolean, is_watched boolean, is_read boolean, has_suggestion boolean)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    WITH ranked AS MATERIALIZED (
+        SELECT spind_identity(relationship) AS identity, relationship, e AS evidence,
+               e.is_suggested,
+               bool_or(e.is_suggested) OVER (PARTITION BY e.dep_relid, e.dep_attnums, e.condition)
+                   AS has_suggestion
+        FROM spind_evidence e,
+             LATERAL (SELECT (NULL, e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums,
+                              e.condition)::spind_relationship) AS typed (relationship)
+        WHERE e.run_id = spind_followed.run_id),
+    known AS MATERIALIZED (
+        SELECT spind_identity(c.relationship) AS identity, c.relationship,
+               (NULL, NULL, NULL, NULL, NULL, c.relationship, c.dep_path, c.ref_path, NULL, NULL, NULL,
+                coalesce(c.orphan_rows, c.orphans_before), NULL, NULL, NULL)::spind_count AS before
+        FROM spind_readable_counts c
+        WHERE c.run_id = (SELECT spind_comparable_run(spind_followed.run_id))
+          AND c.change IS DISTINCT FROM 'gone'),
+    watched AS MATERIALIZED (SELECT spind_identity(relationship) AS identity, * FROM spind_watched),
+    column_read AS MATERIALIZED (
+        SELECT rel, array_agg(attnum) AS attnums
+        FROM spind_run_columns c, unnest(c.relids, c.attnums) AS listed (rel, attnum)
+        WHERE c.run_id = spind_followed.run_id GROUP BY rel)
+    SELECT r, known.before, ranked.evidence, known.identity IS NOT NULL, watched.identity IS NOT NULL,
+           (dep.attnums @> (r).dep_attnums AND ref.attnums @> (r).ref_attnums) IS TRUE,
+           ranked.has_suggestion
+    FROM ranked FULL JOIN known USING (identity) FULL JOIN watched USING (identity)
+    CROSS JOIN LATERAL (SELECT coalesce(known.relationship, watched.relationship,
+                                        ranked.relationship)) AS chosen (r)
+    LEFT JOIN column_read dep ON dep.rel = (r).dep_relid
+    LEFT JOIN column_read ref ON ref.rel = (r).ref_relid
+    WHERE ranked.is_suggested OR known.identity IS NOT NULL OR watched.identity IS NOT NULL;
+END;
+COMMENT ON FUNCTION spind_followed(bigint) IS 'internal: the relationships that a run must account for';
+
+-- Growing orphans make a relationship look less like a foreign key, so losing its suggestion does
+-- not end it.  The change "rejected" tells spind_record_run to drop a relationship without a word.
+CREATE FUNCTION spind_observe_run(run_id bigint) RETURNS spind_count[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    options jsonb := (SELECT run.options FROM @extschema@.spind_runs run
+                      WHERE run.run_id = spind_observe_run.run_id);
+    counts @extschema@.spind_count[] := '{}';
+    c @extschema@.spind_count;
+    r @extschema@.spind_relationship;
+    f record;
+    dep_path text[];
+    ref_path text[];
+BEGIN
+    IF NOT options @> '{"nulls": "ignore", "duplicates": "aware", "compare": "value"}' THEN
+        RETURN counts;
+    END IF;
+
+    FOR f IN SELECT * FROM @extschema@.spind_followed(run_id) WHERE is_known OR is_read LOOP
+        r := f.relationship;
+        c := f.before;
+        dep_path := @extschema@.spind_path(r.dep_relid, r.dep_attnums);
+        ref_path := @extschema@.spind_path(r.ref_relid, r.ref_attnums);
+        c.dep_path := coalesce(dep_path, c.dep_path);
+        c.ref_path := coalesce(ref_path, c.ref_path);
+        c.note := CASE WHEN dep_path IS NULL OR ref_path IS NULL THEN 'a table or column was dropped'
+                       ELSE @extschema@.spind_why_settled(r) END;
+
+        IF c.note IS NOT NULL THEN
+            CONTINUE WHEN NOT f.is_known;
+            c.change := CASE WHEN (@extschema@.spind_decision_on(r)).decision = 'rejected'
+                             THEN 'rejected' ELSE 'gone' END;
+        ELSE
+            c.total := (f.evidence).total;
+            c.orphan_rows := (f.evidence).orphan_rows;
+            c.placeholder_rows := (f.evidence).placeholder_rows;
+            IF NOT f.is_read THEN
+                c.note := @extschema@.spind_why_unread(run_id, r);
+            ELSIF c.total IS NULL THEN
+                c.relationship := r;
+                c := @extschema@.spind_try_recount(c);
+            END IF;
+            c := @extschema@.spind_compare(c, (options ->> 'threshold')::float8);
+
+            IF NOT f.is_watched AND (f.evidence).is_suggested IS NOT TRUE AND c.total > 0
+               AND c.change IS DISTINCT FROM 'more_orphans'
+               AND (f.has_suggestion OR (c.orphan_rows = 0 AND c.orphans_before = 0)) THEN
+                c.change := 'gone';
+                c.note := 'it no longer looks like a foreign key';
+            END IF;
+        END IF;
+        c.relationship := r;
+        counts := array_append(counts, c);
+    END LOOP;
+    RETURN counts;
+END $$;
+COMMENT ON FUNCTION spind_observe_run(bigint) IS
+    'internal: the counts of a run that has just been stored, with recounts of what it lost';

@@ -1,0 +1,117 @@
+
+-- Recounting the watched relationships, with no search.
+
+-- Of another role's run, a reader knows only the tables that its results name.
+CREATE FUNCTION spind_label_tables(label text) RETURNS oid[]
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rels oid[] := ARRAY(
+        SELECT unnest(c.relids || ARRAY(SELECT relid FROM @extschema@.spind_skipped s
+                                        WHERE s.run_id = run.run_id))
+        FROM @extschema@.spind_runs run JOIN @extschema@.spind_run_columns c USING (run_id)
+        WHERE run.is_current AND run.label = spind_label_tables.label
+        UNION
+        SELECT unnest(ARRAY[dep_relid, ref_relid]) FROM @extschema@.spind_evidence e
+        WHERE e.label = spind_label_tables.label
+        UNION
+        SELECT (relationship).dep_relid FROM @extschema@.spind_readable_counts c
+        WHERE c.label = spind_label_tables.label AND c.is_latest);
+BEGIN
+    IF rels = '{}'
+       AND NOT EXISTS (SELECT FROM @extschema@.spind_runs run WHERE run.label = spind_label_tables.label)
+       AND NOT EXISTS (SELECT FROM @extschema@.spind_inds i WHERE i.label = spind_label_tables.label) THEN
+        RAISE undefined_object USING
+            MESSAGE = format('no results are stored under label "%s"', label),
+            HINT = coalesce('These labels have results: ' || (
+                       SELECT string_agg(quote_literal(known.label), ', ' ORDER BY known.label)
+                       FROM (SELECT run.label FROM @extschema@.spind_runs run
+                             UNION SELECT e.label FROM @extschema@.spind_evidence e) AS known) || '.',
+                   'Run spind_discover first.');
+    END IF;
+    RETURN rels;
+END $$;
+COMMENT ON FUNCTION spind_label_tables(text) IS 'internal: the tables of a label, or an error';
+
+-- With no label given, a count is filed under the role's newest run that read the dependent
+-- table, or else under the default label of the table's schema.
+CREATE FUNCTION spind_observe_watched(wanted_label text) RETURNS spind_count[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rels oid[] := @extschema@.spind_label_tables(nullif(wanted_label, ''));
+    caller oid := (SELECT oid FROM pg_roles WHERE rolname = current_user);
+    counts @extschema@.spind_count[] := '{}';
+    c @extschema@.spind_count;
+    w record;
+BEGIN
+    FOR w IN
+        WITH run AS MATERIALIZED (
+            SELECT run_id, label, (options ->> 'threshold')::float8 AS threshold, relids
+            FROM @extschema@.spind_runs JOIN @extschema@.spind_run_columns USING (run_id)
+            WHERE is_current AND role::oid = caller AND wanted_label IN ('', label)),
+        earlier AS MATERIALIZED (
+            SELECT DISTINCT ON (1, 2) label, @extschema@.spind_identity(relationship) AS identity,
+                   coalesce(orphan_rows, orphans_before) AS orphans
+            FROM @extschema@.spind_readable_counts
+            WHERE role = caller AND is_latest AND change IS DISTINCT FROM 'gone'
+            ORDER BY 1, 2, run_id DESC)
+        SELECT r, dep_path, filed.label, newest.threshold, earlier.orphans
+        FROM @extschema@.spind_watched AS watched (r)
+        CROSS JOIN @extschema@.spind_path((r).dep_relid, (r).dep_attnums) AS dep_path
+        LEFT JOIN LATERAL (SELECT * FROM run WHERE (r).dep_relid = ANY (relids)
+                           ORDER BY run_id DESC LIMIT 1) AS newest ON true
+        CROSS JOIN coalesce(nullif(wanted_label, ''), newest.label, dep_path[1]) AS filed (label)
+        LEFT JOIN earlier ON (earlier.label, identity) = (filed.label, @extschema@.spind_identity(r))
+        WHERE rels IS NULL OR (r).dep_relid = ANY (rels)
+           OR pg_partition_root((r).dep_relid) = ANY (rels)
+        ORDER BY dep_path, (r).id
+    LOOP
+        c := NULL;
+        c.label := w.label;
+        c.role := caller;
+        c.counted_at := clock_timestamp();
+        c.relationship := w.r;
+        c.dep_path := w.dep_path;
+        c.ref_path := @extschema@.spind_path((w.r).ref_relid, (w.r).ref_attnums);
+        c.orphans_before := w.orphans;
+        counts := array_append(counts, @extschema@.spind_compare(@extschema@.spind_try_recount(c),
+                                                                 w.threshold));
+    END LOOP;
+    RETURN counts;
+END $$;
+COMMENT ON FUNCTION spind_observe_watched(text) IS
+    'internal: live counts of the watched relationships of a label, or of all if it is empty';
+
+CREATE FUNCTION spind_run_check(label text) RETURNS spind_count[]
+LANGUAGE c VOLATILE STRICT PARALLEL UNSAFE AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION spind_run_check(text) IS 'internal: counts as the caller, and stores as the owner';
+
+CREATE FUNCTION spind_check(label text DEFAULT NULL)
+RETURNS TABLE (id bigint, dep_schema text, dep_table text, dep_columns text[],
+               ref_schema text, ref_table text, ref_columns text[], condition text,
+               total bigint, orphan_rows bigint, placeholder_rows bigint, coverage float8,
+               orphans_before bigint, change text, note text)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF label = '' THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = 'label must not be blank', HINT = 'Pass NULL to check every relationship.';
+    END IF;
+    RETURN QUERY
+    SELECT (c.relationship).id, c.dep_path[1], c.dep_path[2], c.dep_path[3:],
+           c.ref_path[1], c.ref_path[2], c.ref_path[3:], (c.relationship).condition,
+           c.total, c.orphan_rows, c.placeholder_rows,
+           @extschema@.spind_coverage(c.total, c.orphan_rows + c.placeholder_rows),
+           c.orphans_before, c.change, c.note
+    FROM unnest(@extschema@.spind_run_check(coalesce(spind_check.label, ''))) c
+    ORDER BY c.orphan_rows DESC, c.dep_path, c.ref_path;
+
+    IF NOT FOUND THEN
+        RAISE NOTICE 'no relationship is watched' USING
+            HINT = 'Name those to watch with spind_accept or spind_declare.';
+    ELSIF current_setting('transaction_read_only')::boolean THEN
+        RAISE NOTICE 'counts are not stored, because %', CASE WHEN pg_is_in_recovery()
+            THEN 'the server is a standby' ELSE 'the transaction is read-only' END;
+    END IF;
+END $$;
+COMMENT ON FUNCTION spind_check(text) IS
+    'recount the accepted, declared and NOT VALID relationships, and add them to the history';
