@@ -13,6 +13,8 @@ names = $(sort $(basename $(notdir $(wildcard $(1)))))
 # The core never sees the server's headers, so one build of it serves every server version.
 CORE_SOURCES := $(call sources,src/engine src/rank)
 SERVER_SOURCES := $(call sources,src/pg)
+CLI_SOURCES := $(call sources,src/cli)
+CLI_ASSETS := src/cli/help.txt $(filter-out %.cpp %.h,$(wildcard src/cli/report/*))
 UNIT_SOURCES := $(call sources,test/unit)
 
 # GCC 12 gives false -Wrestrict warnings inside std::string.
@@ -27,11 +29,13 @@ SERVER_FLAGS = $(RELEASE_FLAGS) -fvisibility-inlines-hidden -fno-semantic-interp
 	-fno-strict-aliasing -fwrapv -Wno-register $(SERVER_CPPFLAGS)
 SERVER_CPPFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I. -I./,$(CPPFLAGS))) \
 	-idirafter scripts/compat
+CLI_FLAGS = $(COMMON_FLAGS) -g1 -O1 -fPIE -fstack-protector-strong $(COPT) $(PG_CXXFLAGS)
 UNIT_FLAGS = $(COMMON_FLAGS) -Itest/unit -g1 -O1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 
 CORE_OBJS = $(CORE_SOURCES:%.cpp=build/core/%.o)
 SERVER_OBJS = $(SERVER_SOURCES:%.cpp=build/pg$(MAJORVERSION)/%.o)
+CLI_OBJS = $(CLI_SOURCES:%.cpp=build/cli/%.o)
 UNIT_OBJS = $(patsubst %.cpp,build/unit/%.o,$(UNIT_SOURCES) $(CORE_SOURCES))
 
 MODULE_big = spind
@@ -39,6 +43,7 @@ OBJS = $(SERVER_OBJS) $(CORE_OBJS)
 SHLIB_LINK = -lstdc++
 DATA = $(wildcard sql/upgrade/spind--*--*.sql)
 DATA_built = build/spind--$(EXTVERSION).sql
+SCRIPTS_built = build/spind
 EXTRA_CLEAN = build
 override with_llvm = no
 
@@ -79,8 +84,9 @@ $(1)/flags: FORCE
 endef
 $(eval $(call compile_into,build/core,CORE_FLAGS))
 $(eval $(call compile_into,build/pg$(MAJORVERSION),SERVER_FLAGS))
+$(eval $(call compile_into,build/cli,CLI_FLAGS))
 $(eval $(call compile_into,build/unit,UNIT_FLAGS))
--include $(wildcard $(patsubst %.o,%.d,$(OBJS) $(UNIT_OBJS)))
+-include $(wildcard $(patsubst %.o,%.d,$(OBJS) $(CLI_OBJS) $(UNIT_OBJS)))
 
 $(shlib): build/objects
 build/objects: FORCE
@@ -89,6 +95,32 @@ build/objects: FORCE
 $(DATA_built): $(sort $(wildcard sql/extension/*.sql)) sql/extension
 	@mkdir -p $(@D)
 	awk 1 $(filter %.sql,$^) >$@
+
+# libpq's interface is the same in every server version, so only the link depends on which.
+$(CLI_OBJS): private CLI_FLAGS += -I$(includedir)
+LIBPQ = -L$(libdir) $(if $(filter /usr/lib /usr/lib64 /usr/lib/%-gnu,$(libdir)),,$(LIBPQ_RPATH)) -lpq
+LIBPQ_RPATH = -Wl,-rpath,$(libdir)
+build/cli/objects: FORCE
+	$(call record,$(CLI_OBJS) $(LIBPQ))
+build/spind: $(CLI_OBJS) build/cli/assets.cpp build/cli/objects
+	$(CXX) $(CLI_FLAGS) -o $@ $(CLI_OBJS) build/cli/assets.cpp $(LIBPQ)
+
+# Each file becomes a string that is named after it; see src/cli/assets.h.
+build/cli/assets.cpp: $(CLI_ASSETS) src/cli/assets.h spind.control
+	@mkdir -p $(@D)
+	@{ echo '#include "cli/assets.h"'; \
+	  echo 'const char spind::cli::assets::version[] = "$(EXTVERSION)";'; \
+	  $(foreach file,$(CLI_ASSETS), \
+	    printf 'const char spind::cli::assets::%s[] = R"asset(' $(subst .,_,$(notdir $(file))); \
+	    cat $(file); echo ')asset";';) } >$@
+
+install: install-manual
+install-manual:
+	$(MKDIR_P) '$(DESTDIR)$(mandir)/man1'
+	$(INSTALL_DATA) src/cli/spind.1 '$(DESTDIR)$(mandir)/man1/'
+uninstall: uninstall-manual
+uninstall-manual:
+	rm -f '$(DESTDIR)$(mandir)/man1/spind.1' '$(DESTDIR)$(bindir)/spind'
 
 build/unit/objects: FORCE
 	$(call record,$(UNIT_OBJS))
@@ -129,5 +161,5 @@ build/kernels: bench/kernels.cpp $(filter build/core/src/engine/%,$(CORE_OBJS))
 print-%:
 	@echo '$($*)'
 
-.PHONY: FORCE $(STANDALONE_GOALS) regress isolation tap
+.PHONY: FORCE $(STANDALONE_GOALS) regress isolation tap install-manual uninstall-manual
 .DELETE_ON_ERROR:

@@ -20,7 +20,10 @@ umask 022
 root=$scratch/debian/$package
 run_make -s install DESTDIR="$root" >&2
 library=$root$("$PG_CONFIG" --pkglibdir)/spind.so
-strip --strip-unneeded "$library"
+command=$("$PG_CONFIG" --bindir)/spind
+manual=$("$PG_CONFIG" --mandir)/man1/spind.1
+strip --strip-unneeded "$library" "$root$command"
+gzip -9n "$root$manual"
 chmod 644 "$library"
 docs=$root/usr/share/doc/$package
 install -D -m 644 "$checkout/LICENSE" "$docs/copyright"
@@ -30,7 +33,7 @@ install -D -m 644 "$checkout/LICENSE" "$docs/copyright"
 # dpkg-shlibdeps insists on a source package's control file.
 printf 'Source: spind\n\nPackage: %s\nArchitecture: any\n' "$package" >"$scratch/debian/control"
 mkdir "$root/DEBIAN"
-libraries=$(cd "$scratch" && dpkg-shlibdeps --warnings=0 -O "$library")
+libraries=$(cd "$scratch" && dpkg-shlibdeps --warnings=0 -O "$library" "$root$command")
 cat >"$root/DEBIAN/control" <<CONTROL
 Package: $package
 Version: $version
@@ -38,13 +41,29 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The spind authors}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
 Depends: postgresql-$major (>= $server_version)${libraries:+, ${libraries#*=}}
+Recommends: graphviz
 Suggests: postgresql-$major-cron
 Section: database
 Priority: optional
 Description: foreign key discovery for PostgreSQL $major
  spind finds the partial inclusion dependencies of a schema, exactly and inside
- the server, and suggests the foreign keys that the schema lacks.
+ the server, and suggests the foreign keys that the schema lacks.  The
+ package has the extension and the spind command.
 CONTROL
+
+# The packages of several server versions can be installed together; the newest gets the name.
+cat >"$root/DEBIAN/postinst" <<SCRIPT
+#!/bin/sh
+set -e
+[ "\$1" != configure ] || update-alternatives --install /usr/bin/spind spind $command $major \\
+  --slave /usr/share/man/man1/spind.1.gz spind.1.gz $manual.gz
+SCRIPT
+cat >"$root/DEBIAN/prerm" <<SCRIPT
+#!/bin/sh
+set -e
+[ "\$1" != remove ] || update-alternatives --remove spind $command
+SCRIPT
+chmod 755 "$root"/DEBIAN/{postinst,prerm}
 
 archive=build/${package}_${version}_$architecture.deb
 quietly dpkg-deb --root-owner-group --build "$root" "$checkout/$archive"

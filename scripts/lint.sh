@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: scripts/lint.sh [FILE...]
-# Runs clang-format, clang-tidy and shellcheck on the files named, or on all.
+# Runs clang-format, clang-tidy, shellcheck and groff on the files named, or on all.
 
 source "$(dirname "$0")/lib/common.sh"
 source "$checkout/scripts/lib/checks.sh"
@@ -21,11 +21,16 @@ each() {
 tidy() {
   local flags
   flags=$(make -s print-COMMON_FLAGS print-SERVER_CPPFLAGS WERROR= GCC_FLAGS=)
+  flags+=" -isystem $("$PG_CONFIG" --includedir)"
   each '\.cpp$' sh -c "clang-tidy --quiet \"\$0\" -- ${flags//$'\n'/ } -Itest/unit -Wno-register" \
     2>&1 | sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
-check clang-format each '\.(cpp|h)$' clang-format --dry-run --Werror
+# groff exits with 0 after a warning.
+manual() { ! each '\.1$' groff -man -ww -z 2>&1 | grep .; }
+
+check clang-format each '\.(cpp|h|js)$' clang-format --dry-run --Werror
 check shellcheck each '\.sh$|^\.ci/run$' shellcheck
+check groff manual
 check clang-tidy tidy
 finish_checks

@@ -50,6 +50,8 @@ try_installation() {
     -c 'CREATE TABLE parent AS SELECT generate_series(1, 100) AS id' \
     -c 'CREATE TABLE child AS SELECT generate_series(82, 101) AS parent_id' \
     -c "SELECT dep_table, ref_table, total, violations FROM spind_discover('public', 0.9)")"
+  same $'value,rows,kind\n101,1,missing' "$("$(<"$scratch/bindir")/spind" orphans 1 --format=csv)"
+  compgen -G "$root$("$PG_CONFIG" --mandir)/man1/spind.1*" >/dev/null
 }
 
 # Each installation runs as a script of its own, so that it stops at its first error.

@@ -42,7 +42,7 @@ copy_server() {
   [[ -x $bindir/postgres ]] || die "no PostgreSQL server in $bindir" "Install it, or set PG_CONFIG."
   for part in "$bindir" "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --sharedir)"; do
     mkdir -p "$dir/root$part"
-    tar -C "$part" -c --exclude={'*.a',bitcode,pgxs,man,doc,'spind[.-]*'} . |
+    tar -C "$part" -c --exclude={'*.a',bitcode,pgxs,man,doc,spind,'spind[.-]*'} . |
       tar -C "$dir/root$part" -x --no-same-owner
   done
   [[ ! -d ${bindir%/*}/conda-meta ]] || relocate_conda_server "${bindir%/*}" "$dir/root"

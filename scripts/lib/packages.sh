@@ -42,7 +42,7 @@ has_server() {
 need_build_packages() {
   local major
   if has_server; then
-    need_packages g++ make perl libxxhash-dev "$@"
+    need_packages g++ make perl libxxhash-dev libpq-dev "$@"
     return
   fi
   if [[ $PG_CONFIG != pg_config ]] || ! command -v apt-get >/dev/null; then
@@ -59,7 +59,7 @@ need_build_packages() {
 }
 
 need_test_packages() {
-  need_build_packages libgtest-dev librapidcheck-dev libipc-run-perl
+  need_build_packages libgtest-dev librapidcheck-dev libipc-run-perl libio-pty-perl graphviz chromium
   # The scheduling tests need pg_cron.
   [[ $("$PG_CONFIG" --bindir) != /usr/lib/postgresql/* ]] ||
     need_packages "postgresql-$(server_major)-cron"

@@ -1,0 +1,16 @@
+// Files of this folder, which the Makefile compiles into the command.
+#pragma once
+
+namespace spind::cli::assets {
+
+extern const char version[];
+extern const char help_txt[];
+extern const char page_html[];
+extern const char page_css[];
+extern const char page_js[];
+extern const char diagram_js[];
+extern const char list_js[];
+extern const char summary_sql[];
+extern const char keys_sql[];
+
+}  // namespace spind::cli::assets

@@ -1,0 +1,89 @@
+// The spind command: a client that calls the extension's functions and prints what they return.
+
+#include <csignal>
+#include <cstdint>
+#include <exception>
+
+#include "cli/assets.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+
+namespace spind::cli {
+namespace {
+
+struct Command {
+  std::string_view name;
+  int (*run)(Database&, const Options&);
+  const char* usage;
+  size_t min_arguments;
+  size_t max_arguments;
+  std::string_view options;
+};
+
+constexpr Command kCommands[] = {
+    {"discover", discover, "[SCHEMA...]", 0, SIZE_MAX,
+     "format output label schema table threshold max-arity search nulls duplicates compare "
+     "exclude include-empty nested no-store"},
+    {"suggest", suggest, "", 0, 0, "format output label"},
+    {"explain", explain, "TABLE COLUMNS [PARENT [COLUMNS]]", 2, 4, "format output"},
+    {"orphans", orphans, "ID", 1, 1, "format output max-rows"},
+    {"ddl", ddl, "ID", 1, 1, "format output"},
+    {"accept", accept, "ID...", 1, SIZE_MAX, "note"},
+    {"reject", reject, "ID...", 1, SIZE_MAX, "note"},
+    {"check", check, "", 0, 0, "format output label max-orphans"},
+    {"export", export_keys, "FORMAT", 0, 1, "format output label around"},
+    {"report", report, "-o FILE", 0, 0, "output label"},
+};
+
+const Command& checked_command(const Options& options) {
+  if (options.command.empty()) fail_usage("no command given");
+  for (const Command& command : kCommands) {
+    if (command.name != options.command) continue;
+    options.allow_only(command.options);
+    const size_t count = options.arguments.size();
+    if (count < command.min_arguments || count > command.max_arguments) {
+      throw Failure{count < command.min_arguments ? "too few arguments" : "too many arguments",
+                    "Usage: spind " + options.command + " [OPTION...] " + command.usage};
+    }
+    const std::string format = options.format();
+    if (command.name != "export" && format != "text" && format != "json" && format != "csv") {
+      fail_usage("format \"" + format + "\" is none of text, json and csv");
+    }
+    return command;
+  }
+  fail_usage("unknown command \"" + options.command + '"');
+}
+
+int run(int argc, char** argv) {
+  const Options options = parse_options(argc, argv);
+  if (options.has("help") || options.command == "help") {
+    write_output(nullptr, assets::help_txt);
+    return kSuccess;
+  }
+  if (options.has("version")) {
+    write_output(nullptr, std::string("spind ") + assets::version + '\n');
+    return kSuccess;
+  }
+  const Command& command = checked_command(options);
+  Database database(options);
+  return command.run(database, options);
+}
+
+}  // namespace
+}  // namespace spind::cli
+
+int main(int argc, char** argv) {
+  using namespace spind::cli;
+  try {
+    return run(argc, argv);
+  } catch (const Failure& failure) {
+    say("error", failure);
+  } catch (const Interrupted& interrupted) {
+    say("error", {"cancelled"});
+    // Dying of the signal tells a calling shell to stop its script too.
+    std::raise(interrupted.signal);
+  } catch (const std::exception& error) {
+    say("error", {error.what()});
+  }
+  return kFailed;
+}

@@ -1,0 +1,32 @@
+// A progress bar on standard error, fed by spind_progress through a second connection.
+#pragma once
+
+#include <ctime>
+#include <optional>
+
+#include "cli/database.h"
+
+namespace spind::cli {
+
+class ProgressBar : public Watcher {
+ public:
+  explicit ProgressBar(const Database& running) : running_(running) {}
+  ~ProgressBar() override { ProgressBar::make_room(); }
+
+  // Whether standard error is a terminal that can redraw a line.
+  static bool can_be_shown();
+
+  void tick() override;
+  void make_room() override;
+
+ private:
+  Result ask_server();
+
+  const Database& running_;
+  std::optional<Database> observer_;
+  std::time_t started_ = std::time(nullptr);
+  bool has_given_up_ = false;
+  bool is_drawn_ = false;
+};
+
+}  // namespace spind::cli

@@ -1,0 +1,140 @@
+# What each command prints, in each format, and its exit status.
+use strict;
+use warnings;
+use Command;
+use JSON::PP;
+use PostgreSQL::Test::Utils;
+use Spind;
+use Test::More;
+
+my $node = new_server();
+@ENV{qw(PGHOST PGPORT PGDATABASE)} = ($node->host, $node->port, 'postgres');
+my $folder = PostgreSQL::Test::Utils::tempdir();
+sql(q{
+    DROP EXTENSION spind;
+    CREATE SCHEMA "my tools";
+    CREATE EXTENSION spind SCHEMA "my tools";
+    CREATE TABLE customers (id integer PRIMARY KEY);
+    INSERT INTO customers SELECT generate_series(1, 500);
+    CREATE TABLE orders AS SELECT i % 500 + 1 AS customer_id FROM generate_series(1, 2000) i;
+    INSERT INTO orders VALUES (9001), (9001), (9002);
+    CREATE SCHEMA odd;
+    CREATE TABLE odd."=tags" ("tag, ""name""" text PRIMARY KEY);
+    INSERT INTO odd."=tags" SELECT md5(i::text) FROM generate_series(1, 500) i;
+    CREATE TABLE odd.U&"uses\000ASELECT 1/0; --" AS SELECT t.* FROM odd."=tags" t, generate_series(1, 2);
+    INSERT INTO odd.U&"uses\000ASELECT 1/0; --"
+    VALUES ('=1+1'), ('+1'), ('-1+1'), ('@a'), (E'\t=1'), (' =1'), ('a;=1'), ('-7'), (''), ('a"b'),
+           (E'\x1b[2J'), (U&'\FF1D1'), (U&'\6F22\5B57');
+    -- A better match for a call in the command's queries than pg_catalog has.
+    CREATE FUNCTION array_to_string(text[], text) RETURNS text RETURN 'from the search path';
+});
+sub json_of { return decode_json(spind(@_, '--format=json')->{out}) }
+my $try_help = qr/\nspind: hint: Try "spind --help".*/;
+
+prints(['--version'], qr/\Aspind \d+\.\d+\.\d+\n\z/, '--version');
+my $help = prints(['--help'], qr/^Usage:/m, '--help')->{out};
+is(spind('-?')->{out}, $help, '-? is --help');
+my @options = slurp_file('src/cli/options.cpp') =~ /\{"([a-z-]+)", \w+_argument/g or die;
+for my $page ('src/cli/help.txt', 'src/cli/spind.1', 'docs/command.md')
+{
+    my $text = slurp_file($page) =~ s/\\-/-/gr;
+    is_deeply([ grep { $text !~ /--$_\b/ } @options ], [], "$page has every option");
+}
+fails_with([], qr/no command given$try_help/, 'no command');
+fails_with(['discovr'], qr/unknown command "discovr"$try_help/, 'an unknown command');
+fails_with([ 'suggest', '--colour' ], qr/unknown or ambiguous option --colour$try_help/, 'an unknown option');
+fails_with([ 'suggest', '-d' ], qr/option --dbname needs a value$try_help/, 'no value');
+fails_with([ 'suggest', '--nested' ], qr/option --nested does not apply to "suggest"$try_help/, 'a stray option');
+fails_with([ 'suggest', '--format=xml' ], qr/format "xml" is none of .*$try_help/, 'an unknown format');
+fails_with(['ddl'], qr/too few arguments\nspind: hint: Usage: spind ddl .* ID/, 'no id');
+fails_with(['suggest'], qr/there are no stored results.*\nspind: hint: Run "spind discover" first\./, 'no run yet');
+fails_with([ 'discover', '--threshold=2' ], qr/.*threshold(?s:.*)/, 'the server judges the values');
+
+my $row = qr/public\.orders \(customer_id\) +public\.customers \(id\) +high +3 +0 +needs_cleanup/;
+prints(['discover'], qr/\Aid +dependent .*\n-+ .*\n +\d+ +$row\n\nRead 2503 rows of 2 tables/, 'discover');
+prints([ 'suggest', '--label', 'public' ], $row, 'suggest');
+fails_with([ 'suggest', '--label=x' ], qr/.*label "x"\nspind: hint: .*public.*/, 'an unknown label');
+prints([ 'discover', '--no-store' ], qr/coverage +violations(?s:.*)0\.9985 +3 /, '--no-store lists dependencies');
+{
+    local $ENV{PGOPTIONS} = '-c default_transaction_read_only=on';
+    my $run = prints(['discover'], qr/0\.9985 +3 /, 'so does a read-only run');
+    like($run->{error}, qr/^spind: notice: .*read-only/, 'and the server says why');
+}
+spind(qw(discover public -n odd --label=all --threshold 0.95 --max-arity=1 --search=keys --nulls=unique
+      --duplicates=unaware --compare=text --exclude=a% --exclude b"\\c --include-empty));
+is(sql(q{SELECT options @> '{"threshold": 0.95, "max_arity": 1, "search": "keys", "nulls": "unique",
+                             "duplicates": "unaware", "compare": "text", "include_empty": true,
+                             "exclude": ["a%", "b\"\\\\c"]}' AND tables_read = 4
+         FROM "my tools".spind_runs WHERE label = 'all'}), 't', 'every option reaches the run');
+sql(q{DELETE FROM "my tools".spind_runs WHERE label = 'all'});
+
+my ($suggestion) = @{ json_of('suggest') };
+is_deeply([ @$suggestion{qw(dep_columns orphan_rows condition)} ], [ ['customer_id'], 3, undef ], 'JSON has types');
+my $id = $suggestion->{id};
+prints([qw(explain Orders customer_id)], qr/\Asuggested: .*customers \(id\), id $id\n  score .*\n  - /, 'explain');
+is(json_of(qw(explain orders (customer_id) customers id))->[0]{verdict}, 'suggested', 'explain a given parent');
+fails_with([qw(explain nothing id)], qr/relation "nothing" does not exist/, 'explain an unknown table');
+is(spind('orphans', $id)->{out}, <<'TABLE', 'orphans');
+value  rows  kind
+-----  ----  -------
+9001      2  missing
+9002      1  missing
+TABLE
+is(scalar @{ json_of('orphans', $id, '--max-rows', $_->[0]) }, $_->[1], "--max-rows $_->[0]")
+  for [ 0, 0 ], [ 1, 1 ], [ 'all', 2 ];
+prints([qw(export dot --around orders)], qr/digraph/, 'export');
+is(spind(qw(export --format json))->{out} =~ s/\s+\z//r, sql(q{SELECT "my tools".spind_export('json')}) =~ s/\s+\z//r,
+    'export prints what the function returns');
+fails_with([qw(export png)], qr/invalid value for format: "png"\nspind: hint: .*/, 'export an unknown format');
+
+prints(['check'], qr/\ANothing to check/, 'check with nothing watched');
+fails_with([ 'accept', $id, 999 ], qr/suggestion 999 does not exist\n.*/, 'accept an unknown id');
+is(sql('SELECT count(*) FROM "my tools".spind_decisions'), 0, 'which records none of the ids');
+prints([ 'reject', $id ], qr/\ASuggestion $id is rejected/, 'reject');
+prints(['suggest'], qr/\ANo suggestions/, 'which hides it');
+prints([ 'accept', $id, '--note', q{it's real}, '-q' ], qr/\A\z/, 'accept, quietly');
+is(sql('SELECT decision, note FROM "my tools".spind_decisions'), q{accepted|it's real}, 'which records the note');
+prints([ 'check', "--format=$_" ], qr/customer_id/, "check in $_ exits with 1 on orphans", 1) for qw(text json csv);
+prints([qw(check --max-orphans 3)], qr/customers \(id\) +3 +3$/m, 'and with 0 if they are tolerated');
+fails_with([qw(check --max-orphans -1)], qr/--max-orphans needs a whole number.*$try_help/, 'a negative tolerance');
+{
+    my $holder = hold('LOCK orders');
+    local $ENV{PGOPTIONS} = '-c spind.lock_wait=10ms';
+    prints([qw(check --max-orphans 3)], qr/not_checked: /, 'and with 2 if it could not count', 2);
+    $holder->quit;
+}
+
+my ($odd) = @{ json_of(qw(discover odd)) };
+is($odd->{dep_table}, "uses\nSELECT 1/0; --", 'JSON keeps a name as it is');
+prints([qw(suggest --label odd --format CSV)], qr/\Aid,label,(?s:.*),'=tags,/, 'CSV defuses a name');
+my @cells = spind('orphans', $odd->{id}, '--format=csv')->{out} =~ /^(.*),1,\w+$/mg;
+is_deeply([ sort @cells ],
+    [ sort "'=1+1", "'+1", "'-1+1", "'\@a", qq{"'\t=1"}, "' =1", '"a;=1"', '-7', '""', '"a""b"', "\e[2J",
+      "'\xEF\xBC\x9D1", "\xE6\xBC\xA2\xE5\xAD\x97" ],
+    'CSV defuses formulas, and leaves numbers alone');
+my $table = prints([ 'orphans', $odd->{id} ], qr/^\\x1B\[2J     1  /m, 'a table spells out control characters');
+like($table->{out}, qr/^\xE6\xBC\xA2\xE5\xAD\x97        1  /m, 'and aligns wide characters');
+prints([ 'explain', qq{odd."$odd->{dep_table}"}, ' "tag, ""name""" ' ], qr/\Asuggested/, 'a quoted column');
+
+sql(qq{DELETE FROM odd."$odd->{dep_table}" WHERE length("tag, ""name""") < 32});
+$node->safe_psql('postgres', spind('ddl', $odd->{id})->{out});
+is(sql(q{SELECT convalidated FROM pg_constraint WHERE contype = 'f'}), 't', 'psql runs the output of ddl');
+prints([ 'ddl', $odd->{id} ], qr/\A-- Nothing is left to do/, 'and then no step is left');
+
+append_to_file("$folder/out", 'before');
+chmod 0600, "$folder/out";
+spind('orphans', 999, '-o', "$folder/out");
+is(slurp_file("$folder/out"), 'before', 'a failure leaves the output file alone');
+prints([ 'report', '-o', "$folder/out" ], qr/\A\z/, 'report');
+like(slurp_file("$folder/out"), qr/\A<!DOCTYPE html>.*u003csvg/s, 'replaces the file');
+is((stat "$folder/out")[2] & 0777, 0600, 'and keeps its mode');
+fails_with([ 'suggest', '-o', "$folder/no/out" ], qr/could not write file .*: No such file or directory/, 'no folder');
+{
+    my ($command) = grep { -x } map { "$_/spind" } split /:/, $ENV{PATH};
+    symlink $command, "$folder/spind";
+    local $ENV{PATH} = $folder;
+    my $run = prints(['report'], qr/"diagrams":\{\}/, 'without Graphviz there is still a report');
+    like($run->{error}, qr/^spind: warning: the report has no diagrams: .*\n.*Install Graphviz/, 'and a warning');
+}
+
+done_testing();
