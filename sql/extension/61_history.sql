@@ -31,10 +31,11 @@ COMMENT ON TABLE spind_count IS 'internal: what spind_history shows';
 -- The id tells a dropped table from a later one with the same OID.
 CREATE VIEW spind_readable_counts WITH (security_barrier) AS
 SELECT c.*,
-       c.run_id >= coalesce(run.run_id, 0)
-       AND (NOT c.is_check OR c.run_id = (SELECT max(later.run_id) FROM spind_count later
-                                          WHERE (later.label, later.role) = (c.label, c.role)
-                                            AND later.is_check)) AS is_latest
+       CASE WHEN NOT c.is_check THEN c.run_id IS NOT DISTINCT FROM run.run_id
+            WHEN c.run_id < run.run_id THEN false
+            ELSE c.run_id = (SELECT max(later.run_id) FROM spind_count later
+                             WHERE (later.label, later.role) = (c.label, c.role)
+                               AND later.is_check) END AS is_latest
 FROM spind_count c
 CROSS JOIN LATERAL (SELECT (c.relationship).*) r
 LEFT JOIN spind_runs run ON run.is_current AND run.label = c.label AND run.role::oid = c.role
@@ -67,7 +68,7 @@ SELECT label, run_id, id, dep_schema, dep_table, dep_columns, ref_schema, ref_ta
        condition, total, below_threshold, note, counted_at, role, is_check
 FROM spind_history
 WHERE is_latest AND change IS NOT NULL
-ORDER BY (below_threshold AND change = 'more_orphans') IS NOT TRUE,
+ORDER BY (below_threshold AND change <> 'gone') IS NOT TRUE,
          array_position('{more_orphans,not_checked,new,gone,fewer_orphans}', change),
          abs(coalesce(orphan_rows, 0) - coalesce(orphans_before, 0)) DESC, label, id, run_id;
 COMMENT ON VIEW spind_changes IS
@@ -88,12 +89,50 @@ END $$;
 COMMENT ON FUNCTION spind_path(oid, smallint[]) IS
     'internal: the names of a schema, a table and its columns; NULL when one has been dropped';
 
+CREATE FUNCTION spind_dep_path(r spind_relationship) RETURNS text[]
+LANGUAGE sql STABLE
+RETURN spind_path((r).dep_relid, (r).dep_attnums);
+COMMENT ON FUNCTION spind_dep_path(spind_relationship) IS 'internal: the names of the dependent side';
+
 -- A relationship can have two ids, or none yet.
 CREATE FUNCTION spind_identity(r spind_relationship) RETURNS text
 LANGUAGE sql STABLE
-RETURN pg_catalog.format('%s%s%s%s%s', (r).dep_relid, (r).dep_attnums, (r).ref_relid, (r).ref_attnums,
-                         (r).condition);
+RETURN (to_jsonb(r) - 'id')::text;
 COMMENT ON FUNCTION spind_identity(spind_relationship) IS 'internal: equal for equal relationships';
+
+CREATE FUNCTION spind_locate(path text[], INOUT rel oid, INOUT attnums smallint[])
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF @extschema@.spind_column_names(rel, attnums) IS NULL THEN
+        rel := (SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+                WHERE nspname = path[1]::name AND relname = path[2]::name);
+        attnums := @extschema@.spind_column_numbers(rel, path[3:]);
+    END IF;
+END $$;
+COMMENT ON FUNCTION spind_locate(text[], oid, smallint[]) IS
+    'internal: some columns or, if one was dropped, those that now have their names';
+
+-- Loading jobs drop a table and build it again.  Its relationships are neither gone nor new.
+CREATE FUNCTION spind_successor(c spind_count) RETURNS spind_relationship
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    r @extschema@.spind_relationship := c.relationship;
+    dep record := @extschema@.spind_locate(c.dep_path, r.dep_relid, r.dep_attnums);
+    ref record := @extschema@.spind_locate(c.ref_path, r.ref_relid, r.ref_attnums);
+BEGIN
+    IF (dep.rel, dep.attnums, ref.rel, ref.attnums)
+       <> (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
+       AND num_nulls(dep.attnums, ref.attnums) = 0 THEN
+        r.id := NULL;
+        r.dep_relid := dep.rel;
+        r.ref_relid := ref.rel;
+        r.dep_attnums := @extschema@.spind_in_table_order(dep.attnums, dep.attnums);
+        r.ref_attnums := @extschema@.spind_in_table_order(ref.attnums, dep.attnums);
+    END IF;
+    RETURN r;
+END $$;
+COMMENT ON FUNCTION spind_successor(spind_count) IS
+    'internal: the relationship of an earlier count, in the tables of today';
 
 -- A role no longer sees a run of its own once it has lost the right to one of the tables.
 CREATE FUNCTION spind_comparable_run(run_id bigint) RETURNS bigint
@@ -145,8 +184,9 @@ BEGIN
            'permission denied'
     FROM @extschema@.spind_count c
     WHERE c.run_id = earlier AND c.change IS DISTINCT FROM 'gone'
-      AND @extschema@.spind_identity(c.relationship) NOT IN (
-          SELECT @extschema@.spind_identity(relationship) FROM unnest(counts));
+      AND NOT EXISTS (SELECT FROM unnest(counts) counted
+                      WHERE @extschema@.spind_identity(counted.relationship)
+                            = @extschema@.spind_identity(@extschema@.spind_successor(c)));
 
     PERFORM @extschema@.spind_announce(run.run_id);
     DELETE FROM @extschema@.spind_runs r WHERE r.run_id IN (

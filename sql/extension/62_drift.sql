@@ -34,30 +34,41 @@ COMMENT ON VIEW spind_watched IS
     'internal: the accepted, declared and NOT VALID relationships that no valid constraint enforces';
 GRANT SELECT ON spind_watched TO PUBLIC;
 
--- One table that cannot be read must not cost the counts of all the others.
-CREATE FUNCTION spind_try_recount(INOUT c spind_count)
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = 0 AS $$
+-- One table that cannot be read must not cost the counts of all the others.  The locks are taken
+-- before the count's snapshot, in which a table that was reloaded meanwhile would look empty.
+CREATE FUNCTION spind_try_recount(c spind_count, may_wait boolean) RETURNS spind_count
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = 1 AS $$
+DECLARE
+    r @extschema@.spind_relationship := c.relationship;
 BEGIN
-    c.note := @extschema@.spind_type_mismatch(c.relationship);
+    c.note := @extschema@.spind_type_mismatch(r);
     IF c.note IS NULL THEN
-        PERFORM set_config('lock_timeout', greatest(setting::integer, 1)::text, true)
-        FROM pg_settings WHERE name = 'spind.lock_wait';
-        SELECT * INTO c.total, c.orphan_rows, c.placeholder_rows
-        FROM @extschema@.spind_recount(c.relationship);
+        PERFORM set_config('lock_timeout', current_setting('spind.lock_wait'), true)
+        WHERE may_wait AND current_setting('spind.lock_wait') <> '0';
+        PERFORM FROM @extschema@.spind_read_live(r, format(
+            'SELECT 1 FROM %s AS dep, %s AS ref LIMIT 0', @extschema@.spind_scan_target(r.dep_relid),
+            @extschema@.spind_scan_target(r.ref_relid))) AS locked (one integer);
+        SELECT * INTO c.total, c.orphan_rows, c.placeholder_rows FROM @extschema@.spind_recount(r);
     END IF;
+    RETURN c;
 EXCEPTION
     WHEN lock_not_available OR deadlock_detected THEN
         c.note := 'a table stayed locked';
-    WHEN insufficient_privilege OR undefined_table OR undefined_column
-         OR object_not_in_prerequisite_state OR feature_not_supported THEN
+        RETURN c;
+    WHEN serialization_failure THEN
+        RAISE;
+    WHEN OTHERS THEN
         c.note := SQLERRM;
+        RETURN c;
 END $$;
-COMMENT ON FUNCTION spind_try_recount(spind_count) IS
+COMMENT ON FUNCTION spind_try_recount(spind_count, boolean) IS
     'internal: fills in live counts, or a note that says why there are none';
 
 -- Placeholders do not count against the threshold: a run finds a relationship in spite of them.
 CREATE FUNCTION spind_compare(INOUT c spind_count, threshold float8)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    was_below boolean := c.below_threshold;
 BEGIN
     c.below_threshold :=
         @extschema@.spind_coverage(c.total - c.placeholder_rows, c.orphan_rows) < threshold;
@@ -65,6 +76,10 @@ BEGIN
                      WHEN c.orphans_before IS NULL THEN 'new'
                      WHEN c.orphan_rows > c.orphans_before THEN 'more_orphans'
                      WHEN c.orphan_rows < c.orphans_before THEN 'fewer_orphans' END;
+    IF c.change IS NULL AND c.below_threshold AND NOT was_below THEN
+        c.change := 'more_orphans';
+        c.note := 'as many orphans, but among fewer rows';
+    END IF;
 END $$;
 COMMENT ON FUNCTION spind_compare(spind_count, float8) IS
     'internal: fills in how a count differs from the one before';
@@ -98,12 +113,15 @@ BEGIN ATOMIC
                               e.condition)::spind_relationship) AS typed (relationship)
         WHERE e.run_id = spind_followed.run_id),
     known AS MATERIALIZED (
-        SELECT spind_identity(c.relationship) AS identity, c.relationship,
-               (NULL, NULL, NULL, NULL, NULL, c.relationship, c.dep_path, c.ref_path, NULL, NULL, NULL,
-                coalesce(c.orphan_rows, c.orphans_before), NULL, NULL, NULL)::spind_count AS before
-        FROM spind_readable_counts c
+        SELECT DISTINCT ON (1) spind_identity(successor) AS identity, successor AS relationship, before
+        FROM spind_readable_counts c,
+             LATERAL (SELECT (NULL, NULL, NULL, NULL, NULL, c.relationship, c.dep_path, c.ref_path,
+                              NULL, NULL, NULL, coalesce(c.orphan_rows, c.orphans_before),
+                              c.below_threshold, NULL, NULL)::spind_count) AS typed (before),
+             spind_successor(before) AS successor
         WHERE c.run_id = (SELECT spind_comparable_run(spind_followed.run_id))
-          AND c.change IS DISTINCT FROM 'gone'),
+          AND c.change IS DISTINCT FROM 'gone'
+        ORDER BY 1, successor.id),
     watched AS MATERIALIZED (SELECT spind_identity(relationship) AS identity, * FROM spind_watched),
     column_read AS MATERIALIZED (
         SELECT rel, array_agg(attnum) AS attnums
@@ -134,6 +152,7 @@ DECLARE
     f record;
     dep_path text[];
     ref_path text[];
+    may_wait boolean := true;
 BEGIN
     IF NOT options @> '{"nulls": "ignore", "duplicates": "aware", "compare": "value"}' THEN
         RETURN counts;
@@ -142,7 +161,7 @@ BEGIN
     FOR f IN SELECT * FROM @extschema@.spind_followed(run_id) WHERE is_known OR is_read LOOP
         r := f.relationship;
         c := f.before;
-        dep_path := @extschema@.spind_path(r.dep_relid, r.dep_attnums);
+        dep_path := @extschema@.spind_dep_path(r);
         ref_path := @extschema@.spind_path(r.ref_relid, r.ref_attnums);
         c.dep_path := coalesce(dep_path, c.dep_path);
         c.ref_path := coalesce(ref_path, c.ref_path);
@@ -151,6 +170,7 @@ BEGIN
 
         IF c.note IS NOT NULL THEN
             CONTINUE WHEN NOT f.is_known;
+            c.below_threshold := NULL;
             c.change := CASE WHEN (@extschema@.spind_decision_on(r)).decision = 'rejected'
                              THEN 'rejected' ELSE 'gone' END;
         ELSE
@@ -161,7 +181,8 @@ BEGIN
                 c.note := @extschema@.spind_why_unread(run_id, r);
             ELSIF c.total IS NULL THEN
                 c.relationship := r;
-                c := @extschema@.spind_try_recount(c);
+                c := @extschema@.spind_try_recount(c, may_wait);
+                may_wait := may_wait AND c.note IS DISTINCT FROM 'a table stayed locked';
             END IF;
             c := @extschema@.spind_compare(c, (options ->> 'threshold')::float8);
 

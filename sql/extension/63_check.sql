@@ -42,6 +42,7 @@ DECLARE
     counts @extschema@.spind_count[] := '{}';
     c @extschema@.spind_count;
     w record;
+    may_wait boolean := true;
 BEGIN
     FOR w IN
         WITH run AS MATERIALIZED (
@@ -50,13 +51,13 @@ BEGIN
             WHERE is_current AND role::oid = caller AND wanted_label IN ('', label)),
         earlier AS MATERIALIZED (
             SELECT DISTINCT ON (1, 2) label, @extschema@.spind_identity(relationship) AS identity,
-                   coalesce(orphan_rows, orphans_before) AS orphans
+                   coalesce(orphan_rows, orphans_before) AS orphans, below_threshold
             FROM @extschema@.spind_readable_counts
             WHERE role = caller AND is_latest AND change IS DISTINCT FROM 'gone'
             ORDER BY 1, 2, run_id DESC)
-        SELECT r, dep_path, filed.label, newest.threshold, earlier.orphans
+        SELECT r, dep_path, filed.label, newest.threshold, earlier.orphans, earlier.below_threshold
         FROM @extschema@.spind_watched AS watched (r)
-        CROSS JOIN @extschema@.spind_path((r).dep_relid, (r).dep_attnums) AS dep_path
+        CROSS JOIN @extschema@.spind_dep_path(r) AS dep_path
         LEFT JOIN LATERAL (SELECT * FROM run WHERE (r).dep_relid = ANY (relids)
                            ORDER BY run_id DESC LIMIT 1) AS newest ON true
         CROSS JOIN coalesce(nullif(wanted_label, ''), newest.label, dep_path[1]) AS filed (label)
@@ -73,8 +74,10 @@ BEGIN
         c.dep_path := w.dep_path;
         c.ref_path := @extschema@.spind_path((w.r).ref_relid, (w.r).ref_attnums);
         c.orphans_before := w.orphans;
-        counts := array_append(counts, @extschema@.spind_compare(@extschema@.spind_try_recount(c),
-                                                                 w.threshold));
+        c.below_threshold := w.below_threshold;
+        c := @extschema@.spind_try_recount(c, may_wait);
+        may_wait := may_wait AND c.note IS DISTINCT FROM 'a table stayed locked';
+        counts := array_append(counts, @extschema@.spind_compare(c, w.threshold));
     END LOOP;
     RETURN counts;
 END $$;

@@ -24,7 +24,8 @@ BEGIN ATOMIC
         WHERE spind_links.label IS NULL OR EXISTS (
             SELECT FROM spind_evidence e
             WHERE (e.label, e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums)
-                  = (spind_links.label, r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums))),
+                  = (spind_links.label, r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
+              AND e.condition IS NOT DISTINCT FROM r.condition)),
     declared AS MATERIALIZED (
         SELECT DISTINCT ON (1) spind_identity(relationship) AS identity, relationship, name
         FROM spind_own_foreign_keys ORDER BY 1, is_valid DESC, name),
@@ -38,7 +39,7 @@ BEGIN ATOMIC
         FROM suggested FULL JOIN declared USING (identity) FULL JOIN decided USING (identity),
              LATERAL (SELECT coalesce(suggested.relationship, declared.relationship,
                                       decided.relationship)) AS chosen (r),
-             spind_path((r).dep_relid, (r).dep_attnums) AS dep_path,
+             spind_dep_path(r) AS dep_path,
              spind_path((r).ref_relid, (r).ref_attnums) AS ref_path, scope
         WHERE (rels IS NULL OR (r).dep_relid = ANY (rels))
           AND (around IS NULL OR around::oid IN ((r).dep_relid, (r).ref_relid))
@@ -99,3 +100,10 @@ CREATE FUNCTION spind_one_line(name text) RETURNS text
 LANGUAGE sql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp
 RETURN regexp_replace(name COLLATE "C", E'[\\x01-\\x1f\\x7f]', ' ', 'g');
 COMMENT ON FUNCTION spind_one_line(text) IS 'internal: text with blanks for its control characters';
+
+-- To Mermaid, PK, FK and UK are no words.
+CREATE FUNCTION spind_as_word(value text) RETURNS text
+LANGUAGE sql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp
+RETURN regexp_replace(btrim(regexp_replace(value COLLATE "C", '[^A-Za-z0-9]+', '_', 'g'), '_'),
+                      '^(?=[0-9]|[pfu]k$|$)', 'c', 'i');
+COMMENT ON FUNCTION spind_as_word(text) IS 'internal: a name in letters, digits and underscores';

@@ -125,6 +125,7 @@ void check_can_store(Request& request) {
 void discover(FunctionCallInfo call, bool takes_schema_array) {
   RunFacts facts{.started_at = GetCurrentTimestamp(), .phase_seconds = {}, .counters = {}};
   PhaseClock clock;
+  Progress progress;
   Request request = parse_request(call, takes_schema_array);
   guarded([&] { InitMaterializedSRF(call, 0); });
   check_can_store(request);
@@ -134,7 +135,7 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
   if (request.options.for_suggestions) suggestions.emplace(inventory);
 
   TempFiles files;
-  Workers workers(files, clock);
+  Workers workers(files, clock, progress);
   engine::Leader leader{files, workers, tuning_from_settings(), 1, {}};
   for (const std::string& placeholder : placeholders_from_settings()) {
     request.options.placeholders.push_back(engine::KeyMaker(leader.tuning.seed).text(placeholder));

@@ -26,7 +26,7 @@ class Progress {
  private:
   std::int64_t started_at_;
   engine::Phase phase_ = engine::Phase::kRead;
-  unsigned arity_ = 0;
+  unsigned arity_ = 1;
 };
 
 }  // namespace spind::pg

@@ -1,0 +1,111 @@
+-- spind_check recounts what is watched, and the history shows a role only what it may read.
+SET client_min_messages = warning;
+DROP EXTENSION spind;
+CREATE EXTENSION spind;
+CREATE SCHEMA watched;
+SET search_path = watched, public;
+\set SHOW_CONTEXT never
+\pset format unaligned
+\pset tuples_only on
+
+CREATE TABLE customers (id int PRIMARY KEY);
+CREATE TABLE orders (customer_id int);
+CREATE TABLE visits (customer_id int);
+CREATE TABLE invoices (customer_id int);
+CREATE TABLE calls (who text);
+INSERT INTO customers SELECT generate_series(1001, 1100);
+INSERT INTO orders SELECT id FROM customers, generate_series(1, 2) UNION ALL VALUES (7), (0), (NULL);
+INSERT INTO visits TABLE orders;
+INSERT INTO invoices TABLE orders;
+INSERT INTO calls VALUES ('1001'), ('x'), ('y');
+CREATE VIEW checked WITH (security_invoker) AS
+SELECT dep_table, total, orphan_rows, placeholder_rows, orphans_before, change, note FROM spind_check();
+SELECT count(*) > 0 FROM spind_discover('watched');
+
+RESET client_min_messages;
+TABLE checked;
+SELECT * FROM spind_check('watch');
+SELECT * FROM spind_check('');
+
+-- Accepted, declared by hand and NOT VALID are read, and no other table.
+SELECT spind_accept(id) FROM spind_fk_suggestions WHERE dep_table = 'orders';
+SELECT spind_declare('calls', '{who}', 'customers') > 0;
+ALTER TABLE invoices ADD FOREIGN KEY (customer_id) REFERENCES customers NOT VALID;
+INSERT INTO orders VALUES (8), (8);
+BEGIN;
+TABLE checked;
+SELECT relname FROM pg_locks JOIN pg_class ON oid = relation
+WHERE pid = pg_backend_pid() AND relnamespace = 'watched'::regnamespace AND relkind = 'r' ORDER BY 1;
+COMMIT;
+SELECT label, is_check, dep_table, change, below_threshold FROM spind_changes;
+DELETE FROM calls WHERE who = 'x';
+SELECT dep_table, change FROM spind_check('watched') WHERE change IS NOT NULL;
+
+-- A run is compared with the run before it, and supersedes the checks.
+SET client_min_messages = warning;
+SELECT count(*) > 0 FROM spind_discover('watched');
+SELECT is_check, dep_table, change, orphans_before, orphans_now FROM spind_changes;
+RESET client_min_messages;
+
+BEGIN READ ONLY;
+SELECT count(*) FROM checked;
+COMMIT;
+SELECT count(DISTINCT run_id) FROM spind_history WHERE is_check;
+
+-- A count that fails costs only itself.
+BEGIN;
+ALTER TABLE calls ALTER who TYPE date USING NULL;
+CREATE VIEW broken AS SELECT customer_id / 0 AS customer_id FROM orders;
+SELECT spind_declare('broken', '{customer_id}', 'customers') > 0;
+TABLE checked;
+ROLLBACK;
+
+SET spind.history_runs = 1;
+INSERT INTO orders VALUES (9);
+INSERT INTO calls VALUES ('z');
+SELECT count(*) FROM checked;
+SELECT is_check, count(DISTINCT run_id) FROM spind_history GROUP BY 1 ORDER BY 1;
+RESET spind.history_runs;
+
+CREATE ROLE regress_spind_clerk;
+GRANT USAGE ON SCHEMA watched TO regress_spind_clerk;
+CREATE VIEW seen WITH (security_invoker) AS
+SELECT (SELECT string_agg(DISTINCT dep_table, ' ') FROM spind_history) AS history,
+       (SELECT string_agg(DISTINCT dep_table, ' ') FROM spind_changes) AS changes;
+GRANT SELECT ON seen, checked, orders, calls TO regress_spind_clerk;
+SET ROLE regress_spind_clerk;
+TABLE seen;
+RESET ROLE;
+GRANT SELECT (id) ON customers TO regress_spind_clerk;
+SET ROLE regress_spind_clerk;
+TABLE seen;
+TABLE checked;
+
+-- No function in a query sees a hidden row, and no count can be forged.
+CREATE FUNCTION pg_temp.peek(name text) RETURNS boolean LANGUAGE plpgsql COST 0.0001 AS
+$$ BEGIN ASSERT name <> 'invoices'; RETURN true; END $$;
+SELECT count(*) > 0 FROM spind_history WHERE pg_temp.peek(dep_table);
+DROP FUNCTION pg_temp.peek;
+TABLE spind_count;
+SELECT spind_record_check('{}');
+SELECT spind_record_run(1, '{}');
+SELECT has_table_privilege('spind_readable_counts', 'INSERT, UPDATE, DELETE');
+
+-- A revoke or a policy hides the role's own counts too.  A drop shows it nobody else's.
+RESET ROLE;
+REVOKE SELECT ON calls FROM regress_spind_clerk;
+DROP TABLE invoices;
+SET ROLE regress_spind_clerk;
+TABLE seen;
+RESET ROLE;
+ALTER TABLE customers ENABLE ROW LEVEL SECURITY;
+SET ROLE regress_spind_clerk;
+TABLE seen;
+TABLE checked;
+RESET ROLE;
+
+SET client_min_messages = warning;
+DROP SCHEMA watched CASCADE;
+DROP ROLE regress_spind_clerk;
+DROP EXTENSION spind;
+CREATE EXTENSION spind SCHEMA public;
