@@ -31,3 +31,32 @@ RETURN json_build_object(
         FROM unnest(links) WITH ORDINALITY ORDER BY ordinality))::text || E'\n';
 COMMENT ON FUNCTION spind_export_json(spind_link[], text, regclass) IS
     'internal: the tables and keys as one JSON object';
+
+CREATE FUNCTION spind_metanome_side(table_name text, columns text[]) RETURNS json
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN json_build_object('columnIdentifiers', ARRAY(
+        SELECT json_build_object('tableIdentifier', table_name, 'columnIdentifier', name)
+        FROM unnest(columns) WITH ORDINALITY AS listed (name, place) ORDER BY place));
+END $$;
+COMMENT ON FUNCTION spind_metanome_side(text, text[]) IS 'internal: a column combination of Metanome';
+
+CREATE FUNCTION spind_export_metanome(label text, around regclass) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    WITH found AS MATERIALIZED (
+        SELECT DISTINCT arity, dep_schema, dep_table, dep_columns, ref_schema, ref_table, ref_columns
+        FROM spind_inds i
+        WHERE (spind_export_metanome.label IS NULL OR i.label = spind_export_metanome.label)
+          AND (around IS NULL OR around::oid IN (dep_relid, ref_relid)))
+    SELECT coalesce(string_agg(json_build_object(
+               'type', 'InclusionDependency',
+               'dependant', spind_metanome_side(concat(dep_schema || dot, dep_table), dep_columns),
+               'referenced', spind_metanome_side(concat(ref_schema || dot, ref_table), ref_columns)
+           )::text || E'\n', '' ORDER BY found), '')
+    FROM found,
+         (SELECT CASE WHEN min(least(dep_schema, ref_schema)) <> max(greatest(dep_schema, ref_schema))
+                      THEN '.' END FROM found) AS qualified (dot);
+END;
+COMMENT ON FUNCTION spind_export_metanome(text, regclass) IS
+    'internal: every stored dependency, as in a result file of Metanome';

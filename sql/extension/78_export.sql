@@ -6,7 +6,7 @@ RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off
 SET extra_float_digits = 1 AS $$
 DECLARE
-    formats CONSTANT text[] := '{json,dot}';
+    formats CONSTANT text[] := '{sql,json,mermaid,dot,dbml,dbt,tbls,metanome}';
     wanted text := lower(btrim(format, E' \t\r\n'));
     links @extschema@.spind_link[];
 BEGIN
@@ -20,8 +20,20 @@ BEGIN
         RAISE wrong_object_type USING MESSAGE = format('%s is not a table or view', around);
     END IF;
 
+    -- A partition's keys are its table's.
+    around := coalesce(pg_partition_root(around), around);
+    PERFORM @extschema@.spind_label_tables(label);
+    IF wanted = 'metanome' THEN
+        RETURN @extschema@.spind_export_metanome(label, around);
+    END IF;
+
     links := @extschema@.spind_links(label, around);
     RETURN CASE wanted
+        WHEN 'sql' THEN @extschema@.spind_export_sql(links)
+        WHEN 'mermaid' THEN @extschema@.spind_export_mermaid(links, around)
+        WHEN 'dbml' THEN @extschema@.spind_export_dbml(links, around)
+        WHEN 'dbt' THEN @extschema@.spind_export_dbt(links)
+        WHEN 'tbls' THEN @extschema@.spind_export_tbls(links)
         WHEN 'json' THEN @extschema@.spind_export_json(links, label, around)
         WHEN 'dot' THEN @extschema@.spind_export_dot(links, around) END;
 END $$;
