@@ -16,6 +16,8 @@ struct Request {
   // Without repeats.  If tables are named, the schemas are not used and are left empty.
   std::vector<Oid> schemas;
   std::optional<std::vector<Oid>> tables;
+  // If set, just these of the schemas' tables.
+  std::optional<std::vector<Oid>> batch;
   std::vector<std::string> exclude;
   Compare compare = Compare::kValue;
   // The placeholders are left to the caller, since their keys depend on the run's seed.

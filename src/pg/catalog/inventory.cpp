@@ -100,7 +100,9 @@ class Builder {
   std::vector<RelationFacts> wanted_relations() {
     inventory_.skipped.clear();
     std::vector<RelationFacts> relations =
-        request_.tables ? named_relations(*request_.tables) : tables_in(request_.schemas);
+        request_.tables  ? named_relations(*request_.tables)
+        : request_.batch ? remaining_relations(*request_.batch)
+                         : tables_in(request_.schemas);
     std::erase_if(relations, [&](const RelationFacts& relation) { return !is_wanted(relation); });
     return relations;
   }

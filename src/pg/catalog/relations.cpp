@@ -69,6 +69,15 @@ std::optional<RelationFacts> describe_relation(Oid relid) {
   return facts;
 }
 
+std::vector<RelationFacts> remaining_relations(const std::vector<Oid>& relids) {
+  std::vector<RelationFacts> relations;
+  for (const Oid relid : relids) {
+    if (auto facts = describe_relation(relid)) relations.push_back(std::move(*facts));
+  }
+  sort_by_name(relations);
+  return relations;
+}
+
 std::vector<RelationFacts> tables_in(const std::vector<Oid>& schemas) {
   std::vector<Oid> relids;
   guarded([&] {
@@ -85,12 +94,7 @@ std::vector<RelationFacts> tables_in(const std::vector<Oid>& schemas) {
     systable_endscan(scan);
     table_close(catalog, AccessShareLock);
   });
-  std::vector<RelationFacts> relations;
-  for (const Oid relid : relids) {
-    if (auto facts = describe_relation(relid)) relations.push_back(std::move(*facts));
-  }
-  sort_by_name(relations);
-  return relations;
+  return remaining_relations(relids);
 }
 
 std::vector<RelationFacts> named_relations(const std::vector<Oid>& relids) {

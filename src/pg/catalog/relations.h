@@ -31,7 +31,8 @@ struct RelationFacts {
 // Returns nothing if the relation has been dropped.
 std::optional<RelationFacts> describe_relation(Oid relid);
 
-// Both are in order of name.  A named relation must exist.
+// These are in order of name.  A named relation must exist.
+std::vector<RelationFacts> remaining_relations(const std::vector<Oid>& relids);
 std::vector<RelationFacts> tables_in(const std::vector<Oid>& schemas);
 std::vector<RelationFacts> named_relations(const std::vector<Oid>& relids);
 

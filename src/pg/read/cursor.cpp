@@ -127,11 +127,17 @@ void Cursor::close() {
     ResourceOwner outer = std::exchange(CurrentResourceOwner, locks_);
     SPI_cursor_close(portal_);
     CurrentResourceOwner = outer;
+  });
+  release_locks(locks_);
+}
+
+void release_locks(ResourceOwner owner) {
+  guarded([&] {
     for (const ResourceReleasePhase phase :
          {RESOURCE_RELEASE_BEFORE_LOCKS, RESOURCE_RELEASE_LOCKS, RESOURCE_RELEASE_AFTER_LOCKS}) {
-      ResourceOwnerRelease(locks_, phase, false, false);
+      ResourceOwnerRelease(owner, phase, false, false);
     }
-    ResourceOwnerDelete(locks_);
+    ResourceOwnerDelete(owner);
   });
 }
 

@@ -21,6 +21,9 @@ namespace spind::pg {
 // Installs the planner hook, which does nothing to any other query.
 void install_cursor_hook();
 
+// Ends a resource owner, and with it the locks that the transaction would otherwise keep.
+void release_locks(ResourceOwner owner);
+
 enum class Access : std::uint8_t {
   kTable,      // its own rows, on the caller's privileges
   kPartition,  // its own rows, on the privileges already checked on the partitioned table

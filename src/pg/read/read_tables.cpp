@@ -66,15 +66,11 @@ class Reader {
     std::vector<Planned> shared;
     std::vector<Planned> own;
     plan_stored_tables(shared, own);
-    with_settings({{"enable_seqscan", "on"},
-                   {"enable_indexscan", "off"},
-                   {"enable_indexonlyscan", "off"},
-                   {"enable_bitmapscan", "off"}},
-                  [&] {
-                    run(shared, leader_.tuning.processes);
-                    // Workers cannot see temporary tables.
-                    run(own, 1);
-                  });
+    with_sequential_scans([&] {
+      run(shared, leader_.tuning.processes);
+      // Workers cannot see temporary tables.
+      run(own, 1);
+    });
     for (engine::TableId id = 0; id < inventory_.tables.size(); ++id) {
       if (!inventory_.tables[id].stores) read_by_query(id);
     }
@@ -135,15 +131,8 @@ class Reader {
 
   // The leader reads these alone: a worker would get its own snapshot on a foreign server.
   void read_by_query(engine::TableId id) {
-    const TableEntry& table = inventory_.tables[id];
-    const RelationFacts relation = describe_relation(table.relid).value();
-    // From PostgreSQL 16 on, transaction_read_only cannot be set for just a while.  An abort
-    // restores the variable.
-    const bool was_read_only = std::exchange(XactReadOnly, true);
-    with_settings({}, [&] {
-      as_role(reader_of(relation), [&] { run({{id, {{table.relid, Access::kQuery, {}}}}}, 1); });
-    });
-    XactReadOnly = was_read_only;
+    const Oid relid = inventory_.tables[id].relid;
+    as_restricted_reader(relid, [&] { run({{id, {{relid, Access::kQuery, {}}}}}, 1); });
   }
 
   void run(const std::vector<Planned>& planned, unsigned processes) {
@@ -175,10 +164,25 @@ class Reader {
 
 }  // namespace
 
-std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory& inventory,
-                                        bool keep_rows) {
-  std::vector<engine::Chunks> chunks;
-  guarded([&] { PushCopiedSnapshot(inventory.snapshot); });
+void with_sequential_scans(const std::function<void()>& action) {
+  with_settings({{"enable_seqscan", "on"},
+                 {"enable_indexscan", "off"},
+                 {"enable_indexonlyscan", "off"},
+                 {"enable_bitmapscan", "off"}},
+                action);
+}
+
+void as_restricted_reader(Oid relid, const std::function<void()>& action) {
+  const RelationFacts relation = describe_relation(relid).value();
+  // From PostgreSQL 16 on, transaction_read_only cannot be set for just a while.  An abort
+  // restores the variable.
+  const bool was_read_only = std::exchange(XactReadOnly, true);
+  with_settings({}, [&] { as_role(reader_of(relation), action); });
+  XactReadOnly = was_read_only;
+}
+
+void under_scan_settings(Snapshot snapshot, const std::function<void()>& action) {
+  guarded([&] { PushCopiedSnapshot(snapshot); });
   with_settings(
       {
           kSafeSearchPath,
@@ -197,11 +201,18 @@ std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory&
           {"constraint_exclusion", "off"},
           {"jit", "off"},
       },
-      [&] { chunks = Reader(leader, inventory, keep_rows).read_all(); });
+      action);
   guarded([&] {
     PopActiveSnapshot();
-    UnregisterSnapshot(inventory.snapshot);
+    UnregisterSnapshot(snapshot);
   });
+}
+
+std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory& inventory,
+                                        bool keep_rows) {
+  std::vector<engine::Chunks> chunks;
+  under_scan_settings(inventory.snapshot,
+                      [&] { chunks = Reader(leader, inventory, keep_rows).read_all(); });
   return chunks;
 }
 

@@ -1,6 +1,7 @@
 // The read phase: every table once, under one snapshot, into chunks.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "engine/job.h"
@@ -8,6 +9,12 @@
 #include "pg/catalog/inventory.h"
 
 namespace spind::pg {
+
+// Every scan runs within this, which unregisters the inventory's snapshot when it is done,
+void under_scan_settings(Snapshot snapshot, const std::function<void()>& action);
+// and within one of these: the first for a table's stores, the second for a query on a relation.
+void with_sequential_scans(const std::function<void()>& action);
+void as_restricted_reader(Oid relid, const std::function<void()>& action);
 
 // The result is indexed by TableId.
 std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory& inventory,
