@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: scripts/lint.sh [FILE...]
-# Runs clang-format, clang-tidy, shellcheck and groff on the files named, or on all.
+# Runs clang-format, clang-tidy, ESLint, shellcheck and groff on the files named, or on all.
 
 source "$(dirname "$0")/lib/common.sh"
 source "$checkout/scripts/lib/checks.sh"
@@ -26,10 +26,22 @@ tidy() {
     2>&1 | sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
+# Debian's ESLint predates the syntax that the report's scripts use.
+javascript() {
+  local scripts modules=build/eslint/node_modules
+  mapfile -t scripts < <(printf '%s\n' "${files[@]}" | grep '\.js$')
+  ((${#scripts[@]} > 0)) || return 0
+  [[ -x $modules/.bin/eslint ]] ||
+    quietly npm install --prefix build/eslint --ignore-scripts --no-audit --no-fund \
+      eslint@9 @eslint/js@9 globals@16 || return
+  NODE_PATH=$checkout/$modules "$modules/.bin/eslint" "${scripts[@]}"
+}
+
 # groff exits with 0 after a warning.
 manual() { ! each '\.1$' groff -man -ww -z 2>&1 | grep .; }
 
 check clang-format each '\.(cpp|h|js)$' clang-format --dry-run --Werror
+check eslint javascript
 check shellcheck each '\.sh$|^\.ci/run$' shellcheck
 check groff manual
 check clang-tidy tidy

@@ -9,7 +9,9 @@ extern const char page_html[];
 extern const char page_css[];
 extern const char page_js[];
 extern const char diagram_js[];
+extern const char tables_js[];
 extern const char list_js[];
+extern const char detail_js[];
 extern const char summary_sql[];
 extern const char keys_sql[];
 

@@ -13,7 +13,7 @@
 namespace spind::cli {
 namespace {
 
-constexpr int kTickMilliseconds = 150;
+constexpr int kTickMilliseconds = 200;
 
 // Anyone who may create a function on the user's path could otherwise run code as the user.
 constexpr char kSecurePath[] = "SET search_path = pg_catalog, pg_temp";
@@ -97,6 +97,11 @@ Database::Database(const Options& options) : is_quiet_(options.has("quiet")) {
   PQsetNoticeReceiver(connection_.handle, receive_notice, this);
   current_schema_ = query("SELECT pg_catalog.current_schema()").value();
   query(kSecurePath);
+  // With the first, the server also stops when the command is killed.  The second saves seconds:
+  // the extension's catalog queries look costly to the planner, and are not.
+  query(
+      "SELECT set_config('client_connection_check_interval', '1s', false),"
+      "       set_config('jit', 'off', false)");
   find_extension();
 }
 
@@ -183,6 +188,7 @@ Result Database::query(std::string sql, const Parameters& parameters, Watcher* w
     await_result();
     result = Result(PQgetResult(handle));
     while (Result(PQgetResult(handle)).get() != nullptr) continue;
+    if (watcher != nullptr) watcher->make_room();
     watcher_ = nullptr;
   }
   if (caught_signal != 0) throw Interrupted{caught_signal};
@@ -219,9 +225,20 @@ void Database::receive_notice(void* database, const PGresult* notice) {
 
 std::string Database::table_oid(const std::string& name) {
   query("RESET search_path");
-  std::string oid = query("SELECT $1::pg_catalog.regclass::pg_catalog.oid", {name.c_str()}).value();
+  std::string oid =
+      query("SELECT pg_catalog.to_regclass($1)::pg_catalog.oid", {name.c_str()}).value();
   query(kSecurePath);
-  return oid;
+  if (!oid.empty()) return oid;
+
+  const Result similar = query(R"(
+      SELECT 'Perhaps you meant ' || string_agg(qualified, ' or ') || '.'
+      FROM (SELECT format('%I.%I', nspname, relname) AS qualified
+            FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+            WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND has_schema_privilege(n.oid, 'USAGE')
+              AND lower($1) IN (lower(relname), lower(nspname || '.' || relname))
+            ORDER BY 1 LIMIT 3) AS found)",
+                               {name.c_str()});
+  throw Failure{"relation \"" + name + "\" does not exist", similar.value()};
 }
 
 std::string array_literal(const Strings& elements) {

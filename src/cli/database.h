@@ -23,6 +23,9 @@ class Result {
   [[nodiscard]] const PGresult* get() const { return result_; }
   [[nodiscard]] int rows() const { return PQntuples(result_); }
   [[nodiscard]] int columns() const { return PQnfields(result_); }
+  [[nodiscard]] bool is_null(int row, int column) const {
+    return PQgetisnull(result_, row, column);
+  }
   // A null reads as the empty string.
   [[nodiscard]] std::string text(int row, int column) const {
     return PQgetvalue(result_, row, column);
@@ -39,7 +42,7 @@ class Watcher {
   virtual ~Watcher() = default;
   // Called several times a second.
   virtual void tick() = 0;
-  // Called before a message is printed.
+  // Called before a message is printed, and when the statement has ended.
   virtual void make_room() = 0;
 };
 

@@ -17,15 +17,16 @@ struct Command {
   const char* usage;
   size_t min_arguments;
   size_t max_arguments;
-  std::string_view options;
+  std::string_view options;  // besides those for connecting; see options.cpp
 };
 
+// Each command is also described in help.txt, spind.1 and docs/command.md.
 constexpr Command kCommands[] = {
     {"discover", discover, "[SCHEMA...]", 0, SIZE_MAX,
      "format output label schema table threshold max-arity search nulls duplicates compare "
      "exclude include-empty nested no-store"},
     {"suggest", suggest, "", 0, 0, "format output label"},
-    {"explain", explain, "TABLE COLUMNS [PARENT [COLUMNS]]", 2, 4, "format output"},
+    {"explain", explain, "ID | TABLE COLUMNS [PARENT [COLUMNS]]", 1, 4, "format output"},
     {"orphans", orphans, "ID", 1, 1, "format output max-rows"},
     {"ddl", ddl, "ID", 1, 1, "format output"},
     {"accept", accept, "ID...", 1, SIZE_MAX, "note"},
@@ -41,9 +42,12 @@ const Command& checked_command(const Options& options) {
     if (command.name != options.command) continue;
     options.allow_only(command.options);
     const size_t count = options.arguments.size();
-    if (count < command.min_arguments || count > command.max_arguments) {
-      throw Failure{count < command.min_arguments ? "too few arguments" : "too many arguments",
-                    "Usage: spind " + options.command + " [OPTION...] " + command.usage};
+    const std::string usage = "Usage: spind " + options.command + " [-d DATABASE] [OPTION...]" +
+                              (*command.usage != '\0' ? " " : "") + command.usage;
+    if (count < command.min_arguments) throw Failure{"too few arguments", usage};
+    if (count > command.max_arguments) {
+      throw Failure{"unexpected argument \"" + options.arguments[command.max_arguments] + '"',
+                    usage};
     }
     const std::string format = options.format();
     if (command.name != "export" && format != "text" && format != "json" && format != "csv") {

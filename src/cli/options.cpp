@@ -1,67 +1,123 @@
 #include "cli/options.h"
 
 #include <getopt.h>
+#include <libpq-fe.h>
 
 #include <cctype>
+#include <cstdlib>
 
 #include "cli/failure.h"
 
 namespace spind::cli {
 namespace {
 
-// With the leading "-", words come back in order, even under POSIXLY_CORRECT.
-constexpr char kShortOptions[] = "-:d:h:p:U:wWo:qVn:t:";
-constexpr int kWord = 1;
-constexpr int kLongOnly = 256;
-constexpr option kLongOptions[] = {
-    {"dbname", required_argument, nullptr, 'd'},
-    {"host", required_argument, nullptr, 'h'},
-    {"port", required_argument, nullptr, 'p'},
-    {"username", required_argument, nullptr, 'U'},
-    {"no-password", no_argument, nullptr, 'w'},
-    {"password", no_argument, nullptr, 'W'},
-    {"output", required_argument, nullptr, 'o'},
-    {"quiet", no_argument, nullptr, 'q'},
-    {"version", no_argument, nullptr, 'V'},
-    {"schema", required_argument, nullptr, 'n'},
-    {"table", required_argument, nullptr, 't'},
-    {"help", no_argument, nullptr, kLongOnly},
-    {"format", required_argument, nullptr, kLongOnly + 1},
-    {"label", required_argument, nullptr, kLongOnly + 2},
-    {"threshold", required_argument, nullptr, kLongOnly + 3},
-    {"max-arity", required_argument, nullptr, kLongOnly + 4},
-    {"search", required_argument, nullptr, kLongOnly + 5},
-    {"nulls", required_argument, nullptr, kLongOnly + 6},
-    {"duplicates", required_argument, nullptr, kLongOnly + 7},
-    {"compare", required_argument, nullptr, kLongOnly + 8},
-    {"exclude", required_argument, nullptr, kLongOnly + 9},
-    {"include-empty", no_argument, nullptr, kLongOnly + 10},
-    {"nested", no_argument, nullptr, kLongOnly + 11},
-    {"no-store", no_argument, nullptr, kLongOnly + 12},
-    {"max-rows", required_argument, nullptr, kLongOnly + 13},
-    {"max-orphans", required_argument, nullptr, kLongOnly + 14},
-    {"note", required_argument, nullptr, kLongOnly + 15},
-    {"around", required_argument, nullptr, kLongOnly + 16},
-    {},
+enum class Takes { kNothing, kText, kCount, kCountOrAll, kShare };
+
+struct Known {
+  const char* name;
+  Takes takes;
+  char letter = '\0';
+};
+
+// main.cpp says which command takes which.
+constexpr Known kOptions[] = {
+    {"dbname", Takes::kText, 'd'},
+    {"host", Takes::kText, 'h'},
+    {"port", Takes::kText, 'p'},
+    {"username", Takes::kText, 'U'},
+    {"no-password", Takes::kNothing, 'w'},
+    {"password", Takes::kNothing, 'W'},
+    {"output", Takes::kText, 'o'},
+    {"quiet", Takes::kNothing, 'q'},
+    {"version", Takes::kNothing, 'V'},
+    {"help", Takes::kNothing},
+    {"format", Takes::kText},
+    {"label", Takes::kText},
+    {"schema", Takes::kText, 'n'},
+    {"table", Takes::kText, 't'},
+    {"threshold", Takes::kShare},
+    {"max-arity", Takes::kCount},
+    {"search", Takes::kText},
+    {"nulls", Takes::kText},
+    {"duplicates", Takes::kText},
+    {"compare", Takes::kText},
+    {"exclude", Takes::kText},
+    {"include-empty", Takes::kNothing},
+    {"nested", Takes::kNothing},
+    {"no-store", Takes::kNothing},
+    {"max-rows", Takes::kCountOrAll},
+    {"max-orphans", Takes::kCount},
+    {"note", Takes::kText},
+    {"around", Takes::kText},
 };
 constexpr std::string_view kCommonOptions = "dbname host port username no-password password quiet";
 
-std::string long_name(int code) {
-  const option* known = kLongOptions;
-  while (known->name != nullptr && known->val != code) ++known;
-  return known->name != nullptr ? known->name : "";
+// What getopt_long returns for an argument that is no option.
+constexpr int kWord = 1;
+
+int code_of(const Known& known) {
+  return known.letter != '\0' ? known.letter : 256 + static_cast<int>(&known - kOptions);
+}
+
+const Known* find_option(int code) {
+  for (const Known& known : kOptions) {
+    if (code_of(known) == code) return &known;
+  }
+  return nullptr;
+}
+
+struct GetoptTables {
+  // With the leading "-", words come back in order, even under POSIXLY_CORRECT.
+  std::string letters = "-:";
+  std::vector<option> names;
+
+  GetoptTables() {
+    for (const Known& known : kOptions) {
+      const bool has_value = known.takes != Takes::kNothing;
+      if (known.letter != '\0') letters.append(1, known.letter).append(has_value ? ":" : "");
+      names.push_back(
+          {known.name, has_value ? required_argument : no_argument, nullptr, code_of(known)});
+    }
+    names.emplace_back();
+  }
+};
+
+// The server would refuse these too, but without naming the option.
+void check_number(const Known& known, const std::string& value) {
+  const auto refuse = [&](const std::string& wanted) {
+    fail_usage(std::string("--") + known.name + " needs " + wanted + ", not \"" + value + '"');
+  };
+  if (known.takes == Takes::kCount && !is_whole_number(value)) refuse("a whole number");
+  if (known.takes == Takes::kCountOrAll && !is_whole_number(value) && value != "all") {
+    refuse("a whole number or \"all\"");
+  }
+  if (known.takes == Takes::kShare) {
+    char* end = nullptr;
+    std::strtod(value.c_str(), &end);
+    if (value.empty() || *end != '\0') refuse("a share such as 0.9");
+  }
 }
 
 [[noreturn]] void refuse_option(int code, std::string_view word) {
-  const std::string name = long_name(optopt);
-  if (code == ':') fail_usage("option --" + name + " needs a value");
-  if (!name.empty()) fail_usage("option --" + name + " takes no value");
+  if (const Known* known = find_option(optopt)) {
+    fail_usage(std::string("option --") + known->name +
+               (code == ':' ? " needs a value" : " takes no value"));
+  }
   if (optopt != 0) fail_usage(std::string("unknown option -") + static_cast<char>(optopt));
   fail_usage("unknown or ambiguous option " + std::string(word.substr(0, word.find('='))));
 }
 
+bool is_connection_string(const std::string& word) {
+  if (word.starts_with("postgresql://") || word.starts_with("postgres://")) return true;
+  if (word.find('=') == word.npos) return false;
+  PQconninfoOption* parsed = PQconninfoParse(word.c_str(), nullptr);
+  const bool is_valid = parsed != nullptr;
+  PQconninfoFree(parsed);
+  return is_valid;
+}
+
 void add_word(Options& options, const std::string& word) {
-  if (word.starts_with("postgresql://") || word.starts_with("postgres://")) {
+  if (is_connection_string(word)) {
     options.given.push_back({"dbname", word});
   } else if (options.command.empty()) {
     options.command = word;
@@ -76,9 +132,16 @@ void fail_usage(const std::string& message) {
   throw Failure{message, "Try \"spind --help\" for more information."};
 }
 
+bool is_whole_number(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("0123456789") == word.npos;
+}
+
 Options parse_options(int argc, char** argv) {
   Options options;
-  for (int code; (code = getopt_long(argc, argv, kShortOptions, kLongOptions, nullptr)) != -1;) {
+  const GetoptTables tables;
+  for (;;) {
+    const int code = getopt_long(argc, argv, tables.letters.c_str(), tables.names.data(), nullptr);
+    if (code == -1) break;
     if (code == kWord) {
       add_word(options, optarg);
     } else if (code == '?' && optopt == '?') {
@@ -86,7 +149,9 @@ Options parse_options(int argc, char** argv) {
     } else if (code == '?' || code == ':') {
       refuse_option(code, argv[optind - 1]);
     } else {
-      options.given.push_back({long_name(code), optarg != nullptr ? optarg : ""});
+      const Known& known = *find_option(code);
+      options.given.push_back({known.name, optarg != nullptr ? optarg : ""});
+      check_number(known, options.given.back().value);
     }
   }
   for (; optind < argc; ++optind) add_word(options, argv[optind]);

@@ -1,4 +1,4 @@
-// The command line, split into options and words.  The server judges the values.
+// The command line, split into options and words.  The server judges what the values mean.
 #pragma once
 
 #include <string>
@@ -34,6 +34,8 @@ struct Options {
 Options parse_options(int argc, char** argv);
 
 [[noreturn]] void fail_usage(const std::string& message);
+
+bool is_whole_number(std::string_view word);
 
 // Splits `a, "b,c"` at its commas.  Parentheses may enclose the list.
 Strings split_columns(std::string_view list);

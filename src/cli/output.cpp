@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,44 +10,6 @@
 
 namespace spind::cli {
 namespace {
-
-size_t display_width(const std::string& text) {
-  static const int utf8 = pg_char_to_encoding("UTF8");
-  size_t width = 0;
-  for (const char* c = text.c_str(); *c != '\0'; c += PQmblenBounded(c, utf8)) {
-    width += std::max(0, PQdsplen(c, utf8));
-  }
-  return width;
-}
-
-bool is_number(const Result& result, int column) {
-  constexpr Oid kNumberTypes[] = {20, 21, 23, 700, 701, 1700};  // fixed in pg_type.dat
-  for (const Oid type : kNumberTypes) {
-    if (PQftype(result.get(), column) == type) return true;
-  }
-  return false;
-}
-
-bool looks_like_formula(std::string_view cell) {
-  const bool is_negative_number =
-      cell.size() > 1 && cell[0] == '-' && cell.find_first_not_of("0123456789.", 1) == cell.npos;
-  if (is_negative_number) return false;
-  if (cell.find_first_of("\t\r\n") == 0) return true;
-  cell.remove_prefix(std::min(cell.find_first_not_of(" \t\r\n"), cell.size()));
-  // Some spreadsheets take the full-width signs too.
-  for (const char* sign : {"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"}) {
-    if (cell.starts_with(sign)) return true;
-  }
-  return false;
-}
-
-// Quotes keep the empty string apart from a null, and a cell whole where ";" separates cells.
-std::string csv_cell(std::string cell) {
-  if (looks_like_formula(cell)) cell.insert(0, "'");
-  if (!cell.empty() && cell.find_first_of(",;\"\t\r\n") == cell.npos) return cell;
-  replace_all(cell, "\"", "\"\"");
-  return '"' + cell + '"';
-}
 
 bool write_and_close(FILE* file, const std::string& text) {
   if (file == nullptr) return false;
@@ -99,47 +62,15 @@ std::string printable(std::string_view text, std::string_view kept) {
   return shown;
 }
 
-std::string as_table(const Result& result, int columns) {
-  Strings lines(result.rows() + 2);
-  for (int column = 0; column < columns; ++column) {
-    Strings cells = {PQfname(result.get(), column), ""};
-    for (int row = 0; row < result.rows(); ++row) {
-      cells.push_back(printable(result.text(row, column)));
-    }
-    size_t width = 0;
-    for (const std::string& cell : cells) width = std::max(width, display_width(cell));
-    cells[1].assign(width, '-');
-    for (size_t line = 0; line < lines.size(); ++line) {
-      const std::string padding(width - display_width(cells[line]), ' ');
-      if (column > 0) lines[line] += "  ";
-      lines[line] += is_number(result, column) ? padding + cells[line] : cells[line] + padding;
-    }
-  }
-  std::string table;
-  for (const std::string& line : lines) {
-    table.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
-  }
-  return table;
+size_t terminal_width(int descriptor) {
+  winsize size = {};
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-std::string as_csv(const Result& result, int columns) {
-  std::string csv;
-  for (int row = -1; row < result.rows(); ++row) {
-    for (int column = 0; column < columns; ++column) {
-      if (column > 0) csv += ',';
-      if (row < 0) {
-        csv += PQfname(result.get(), column);
-      } else if (!PQgetisnull(result.get(), row, column)) {
-        csv += csv_cell(result.text(row, column));
-      }
-    }
-    csv += '\n';
-  }
-  return csv;
-}
+bool is_standard_output(const char* path) { return path == nullptr || std::strcmp(path, "-") == 0; }
 
 void write_output(const char* path, const std::string& text) {
-  if (path != nullptr && std::strcmp(path, "-") != 0) {
+  if (!is_standard_output(path)) {
     if (write_file(path, text)) return;
     throw Failure{std::string("could not write file \"") + path + "\": " + std::strerror(errno)};
   }

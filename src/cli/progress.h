@@ -10,11 +10,8 @@ namespace spind::cli {
 
 class ProgressBar : public Watcher {
  public:
-  explicit ProgressBar(const Database& running) : running_(running) {}
-  ~ProgressBar() override { ProgressBar::make_room(); }
-
-  // Whether standard error is a terminal that can redraw a line.
-  static bool can_be_shown();
+  // Stays hidden under --quiet, and unless standard error is a terminal that can redraw a line.
+  ProgressBar(const Database& running, const Options& options);
 
   void tick() override;
   void make_room() override;
@@ -25,6 +22,7 @@ class ProgressBar : public Watcher {
   const Database& running_;
   std::optional<Database> observer_;
   std::time_t started_ = std::time(nullptr);
+  bool is_hidden_;
   bool has_given_up_ = false;
   bool is_drawn_ = false;
 };

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes two reports, and lets report/browse.js use them in headless Chromium.
+# Writes reports, and lets report/browse.js use them in headless Chromium.
 
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
 
@@ -10,8 +10,9 @@ cd "$scratch/pages"
 
 quietly sql -c 'CREATE EXTENSION spind' -f "$checkout/scripts/demo/shop.sql" \
   -f "$checkout/test/scripts/report/schemas.sql"
-spind report --label shop -o shop.html
-spind report --label large -o large.html
+for label in shop decay large; do
+  spind report --label "$label" -o "$label.html"
+done
 cp "$checkout/test/scripts/report/browse.js" .
 echo '<!DOCTYPE html><meta charset=utf-8><pre></pre><script src=browse.js></script>' >browse.html
 

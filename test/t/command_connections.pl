@@ -22,12 +22,13 @@ $node->restart;
 @ENV{qw(PGHOST PGPORT PGDATABASE PGPASSFILE)} = ($folder, 1, 'missing', "$folder/pgpass");
 delete $ENV{PGAPPNAME};
 my @server = ('-h', $host, '-p', $port, '-d', 'postgres');
-my $listed = qr/shop\.orders \(customer_id\) +shop\.customers \(id\)/;
+my $listed = qr/shop\.orders \(customer_id\)\s+-> customers \(id\)/;
 my $uri = 'postgresql://' . ($host =~ s{/}{%2F}gr) . ":$port/postgres";
 
 prints([ 'suggest', @server ], $listed, 'short options');
 prints([ "--host=$host", '--port', $port, '--dbname=postgres', 'suggest' ], $listed, 'long options, first');
 prints([ 'suggest', '-d', "host=$host port=$port dbname=postgres" ], $listed, 'a connection string');
+prints([ 'suggest', "host=$host port=$port dbname=postgres" ], $listed, 'a connection string on its own');
 prints([ 'suggest', '-d', $uri ], $listed, 'a URI');
 prints([ 'suggest', $uri ], $listed, 'a URI on its own');
 {
@@ -85,6 +86,14 @@ sub is_cancelled
 }
 is_cancelled('Ctrl-C', sub { $_[0]{in} = "\cC"; $_[0]{process}->pump while length $_[0]{in}; 2 });
 is_cancelled('SIGTERM', sub { $_[0]{process}->signal('TERM'); 15 });
+{
+    local $ENV{PGOPTIONS} = '-c spind.read_rate=1kB';
+    my $run = start_spind('discover', 'shop', @server);
+    wait_for('SELECT count(*) > 0 FROM spind_progress');
+    $run->{process}->signal('KILL');
+    $run->{process}->finish;
+    ok(wait_for('SELECT count(*) = 0 FROM spind_progress'), 'the run ends even if the command is killed');
+}
 is_unharmed('cancelling');
 
 my $gate = hold($CLOSE_GATE);
@@ -96,7 +105,7 @@ wait_for(q{SELECT count(*) > 0 FROM pg_stat_activity WHERE application_name = 's
            AND wait_event = 'advisory' AND query_start < now() - interval '0.4 s'});
 $gate->quit;
 $_->{process}->finish for $run, $piped;
-like($run->{out}, qr/\r\e\[Kid .*$listed/s, 'with no connection for the bar, the run still ends in its table');
+like($run->{out}, qr/\r\e\[K.*\nid .*$listed/s, 'with no connection for the bar, the run still ends in its table');
 like($piped->{out} . $piped->{error}, qr/\A[^\e\r]*$listed[^\e\r]*\z/, 'a pipe gets no bar');
 
 $run = on_terminal('suggest', @server, '-W');
@@ -104,6 +113,7 @@ await_screen($run, qr/Password: /);
 $run->{in} = "unused\n";
 $run->{process}->finish;
 like($run->{out}, $listed, '-W asks even if the server would not');
+is_deeply([ grep { length > 80 } split /\r\n/, $run->{out} ], [], 'a table is wrapped to fit the terminal');
 
 $gate = hold($CLOSE_GATE);
 $run = start_spind(@gated);

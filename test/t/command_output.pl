@@ -34,11 +34,13 @@ my $try_help = qr/\nspind: hint: Try "spind --help".*/;
 prints(['--version'], qr/\Aspind \d+\.\d+\.\d+\n\z/, '--version');
 my $help = prints(['--help'], qr/^Usage:/m, '--help')->{out};
 is(spind('-?')->{out}, $help, '-? is --help');
-my @options = slurp_file('src/cli/options.cpp') =~ /\{"([a-z-]+)", \w+_argument/g or die;
+my @options = slurp_file('src/cli/options.cpp') =~ /\{"([a-z-]+)", Takes::/g or die;
+my @commands = slurp_file('src/cli/main.cpp') =~ /^    \{"([a-z]+)", /mg or die;
 for my $page ('src/cli/help.txt', 'src/cli/spind.1', 'docs/command.md')
 {
     my $text = slurp_file($page) =~ s/\\-/-/gr;
     is_deeply([ grep { $text !~ /--$_\b/ } @options ], [], "$page has every option");
+    is_deeply([ grep { $text !~ /(?:^  |^\.B\w? "?|`)$_\b/m } @commands ], [], "$page has every command");
 }
 fails_with([], qr/no command given$try_help/, 'no command');
 fails_with(['discovr'], qr/unknown command "discovr"$try_help/, 'an unknown command');
@@ -47,11 +49,14 @@ fails_with([ 'suggest', '-d' ], qr/option --dbname needs a value$try_help/, 'no 
 fails_with([ 'suggest', '--nested' ], qr/option --nested does not apply to "suggest"$try_help/, 'a stray option');
 fails_with([ 'suggest', '--format=xml' ], qr/format "xml" is none of .*$try_help/, 'an unknown format');
 fails_with(['ddl'], qr/too few arguments\nspind: hint: Usage: spind ddl .* ID/, 'no id');
+fails_with([qw(suggest shop)], qr/unexpected argument "shop"\n.*-d DATABASE.*/, 'a database without -d');
+fails_with([qw(ddl orders)], qr/"orders" is not the id of a suggestion\n.*/, 'a name for an id');
+fails_with([qw(discover --threshold 90%)], qr/--threshold needs a share such as 0\.9, not "90%"$try_help/, 'no share');
 fails_with(['suggest'], qr/there are no stored results.*\nspind: hint: Run "spind discover" first\./, 'no run yet');
 fails_with([ 'discover', '--threshold=2' ], qr/.*threshold(?s:.*)/, 'the server judges the values');
 
-my $row = qr/public\.orders \(customer_id\) +public\.customers \(id\) +high +3 +0 +needs_cleanup/;
-prints(['discover'], qr/\Aid +dependent .*\n-+ .*\n +\d+ +$row\n\nRead 2503 rows of 2 tables/, 'discover');
+my $row = qr/high +needs_cleanup +3  public\.orders \(customer_id\) -> customers \(id\)/;
+prints(['discover'], qr/\Aid +confidence .*\n-+ .*\n +\d+ +$row\n\nRead 2503 rows in /, 'discover');
 prints([ 'suggest', '--label', 'public' ], $row, 'suggest');
 fails_with([ 'suggest', '--label=x' ], qr/.*label "x"\nspind: hint: .*public.*/, 'an unknown label');
 prints([ 'discover', '--no-store' ], qr/coverage +violations(?s:.*)0\.9985 +3 /, '--no-store lists dependencies');
@@ -71,17 +76,22 @@ sql(q{DELETE FROM "my tools".spind_runs WHERE label = 'all'});
 my ($suggestion) = @{ json_of('suggest') };
 is_deeply([ @$suggestion{qw(dep_columns orphan_rows condition)} ], [ ['customer_id'], 3, undef ], 'JSON has types');
 my $id = $suggestion->{id};
-prints([qw(explain Orders customer_id)], qr/\Asuggested: .*customers \(id\), id $id\n  score .*\n  - /, 'explain');
+my $explained = prints([qw(explain Orders customer_id)], qr/\Asuggested: .*customers \(id\)\n  id $id, score .*\n  - /,
+    'explain');
+is(spind('explain', $id)->{out}, $explained->{out}, 'explain an id');
 is(json_of(qw(explain orders (customer_id) customers id))->[0]{verdict}, 'suggested', 'explain a given parent');
 fails_with([qw(explain nothing id)], qr/relation "nothing" does not exist/, 'explain an unknown table');
+fails_with([qw(explain =tags id)], qr/.*does not exist\nspind: hint: Perhaps you meant odd\."=tags"\./,
+    'explain a table off the search path');
 is(spind('orphans', $id)->{out}, <<'TABLE', 'orphans');
-value  rows  kind
------  ----  -------
-9001      2  missing
-9002      1  missing
+rows  kind     value
+----  -------  -----
+   2  missing  9001
+   1  missing  9002
 TABLE
 is(scalar @{ json_of('orphans', $id, '--max-rows', $_->[0]) }, $_->[1], "--max-rows $_->[0]")
   for [ 0, 0 ], [ 1, 1 ], [ 'all', 2 ];
+like(spind('orphans', $id, '--max-rows=1')->{error}, qr/notice: there may be more/, 'a cut list says so');
 prints([qw(export dot --around orders)], qr/digraph/, 'export');
 is(spind(qw(export --format json))->{out} =~ s/\s+\z//r, sql(q{SELECT "my tools".spind_export('json')}) =~ s/\s+\z//r,
     'export prints what the function returns');
@@ -95,12 +105,13 @@ prints(['suggest'], qr/\ANo suggestions/, 'which hides it');
 prints([ 'accept', $id, '--note', q{it's real}, '-q' ], qr/\A\z/, 'accept, quietly');
 is(sql('SELECT decision, note FROM "my tools".spind_decisions'), q{accepted|it's real}, 'which records the note');
 prints([ 'check', "--format=$_" ], qr/customer_id/, "check in $_ exits with 1 on orphans", 1) for qw(text json csv);
-prints([qw(check --max-orphans 3)], qr/customers \(id\) +3 +3$/m, 'and with 0 if they are tolerated');
+is(spind('check')->{error}, "spind: warning: found orphans in 1 of 1 relationships\n", 'and says why');
+prints([qw(check --max-orphans 3)], qr/^ *$id +3 +3  public\.orders/m, 'and with 0 if they are tolerated');
 fails_with([qw(check --max-orphans -1)], qr/--max-orphans needs a whole number.*$try_help/, 'a negative tolerance');
 {
     my $holder = hold('LOCK orders');
     local $ENV{PGOPTIONS} = '-c spind.lock_wait=10ms';
-    prints([qw(check --max-orphans 3)], qr/not_checked: /, 'and with 2 if it could not count', 2);
+    prints([qw(check --max-orphans 3)], qr/not_checked .*: a table stayed locked/, 'and with 2 if it could not count', 2);
     $holder->quit;
 }
 
@@ -112,8 +123,8 @@ is_deeply([ sort @cells ],
     [ sort "'=1+1", "'+1", "'-1+1", "'\@a", qq{"'\t=1"}, "' =1", '"a;=1"', '-7', '""', '"a""b"', "\e[2J",
       "'\xEF\xBC\x9D1", "\xE6\xBC\xA2\xE5\xAD\x97" ],
     'CSV defuses formulas, and leaves numbers alone');
-my $table = prints([ 'orphans', $odd->{id} ], qr/^\\x1B\[2J     1  /m, 'a table spells out control characters');
-like($table->{out}, qr/^\xE6\xBC\xA2\xE5\xAD\x97        1  /m, 'and aligns wide characters');
+my $table = prints([ 'orphans', $odd->{id} ], qr/  \\x1B\[2J$/m, 'a table spells out control characters');
+like($table->{out}, qr/  ''$(?s:.*)  ' =1'$/m, 'and quotes blanks');
 prints([ 'explain', qq{odd."$odd->{dep_table}"}, ' "tag, ""name""" ' ], qr/\Asuggested/, 'a quoted column');
 
 sql(qq{DELETE FROM odd."$odd->{dep_table}" WHERE length("tag, ""name""") < 32});

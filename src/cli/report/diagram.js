@@ -1,76 +1,72 @@
-// The searchable list of tables, and the diagram of the chosen one.
+// The diagram of the chosen table's neighbourhood, or of all tables.
+/* global byId, counted, data, dependent, element, inWords, isSeenAtAGlance, number, onSelect,
+   pickTable, referenced, select, selection, suggestions, tables */
 
-// Below this scale names cannot be read, so a larger diagram scrolls until "Fit" is pressed.
-const kMinReadableScale = 1;
-const kMaxInitialScale = 1.35;
-const kMaxTablesAtAGlance = 40;
-
-const tables = new Map();
-for (const key of data.keys) {
-  for (const [oid, name] of new Map([[key.dep, key.dep_name], [key.ref, key.ref_name]])) {
-    if (!tables.has(oid)) tables.set(oid, {oid, name, suggested: 0});
-    if ('id' in key) ++tables.get(oid).suggested;
-  }
-}
+// Below this scale names cannot be read, so a larger neighbourhood scrolls until "Fit" is pressed.
+const kMinReadableScale = 0.85;
+const kMaxInitialScale = 1.2;
 
 const frame = byId('diagram');
+const keyOf = edge => data.keys[edge.id.slice(1)];
 let scale = 1;
-
-function showTables() {
-  const found = [...tables.values()]
-                    .filter(table => matches(table.name, byId('table-search').value))
-                    .sort((a, b) => a.name.localeCompare(b.name));
-  const everything = {oid: 'all', name: 'All tables', suggested: suggestions.length};
-  byId('tables').replaceChildren(...[everything, ...found].map(table => {
-    const title = `${table.name}: ${counted(table.suggested, 'suggestion')}`;
-    return element(
-        'button', {value: table.oid, title, onclick: () => select({table: table.oid})},
-        element('span', {className: 'name'}, table.name),
-        element('span', {className: 'quiet'}, table.suggested || ''));
-  }));
-  if (found.length === 0)
-    byId('tables').append(element('button', {disabled: true}, 'No match has a key'));
-  markSelection();
-}
-
-function markSelection() {
-  for (const button of byId('tables').children) {
-    button.setAttribute('aria-current', button.value === selection.table);
-  }
-  const ids = [`t${selection.table}`, `s${selection.suggestion?.id}`];
-  for (const part of frame.querySelectorAll('.node, .edge')) {
-    part.classList.toggle('current', ids.includes(part.id));
-  }
-}
 
 function fittingScale() {
   const box = frame.querySelector('svg')?.viewBox.baseVal;
   if (!box) return 1;
   const fit =
-      Math.min((frame.clientWidth - 16) / box.width, (frame.clientHeight - 16) / box.height);
+      Math.min((frame.offsetWidth - 24) / box.width, (frame.offsetHeight - 24) / box.height);
   return Math.min(fit, kMaxInitialScale);
 }
 
-// Keeps the middle of the view where it is.
-function zoomTo(wanted) {
+// Keeps a point of the screen where it is: by default, the middle of the view.
+function zoomTo(wanted, {clientX, clientY} = {}) {
   const svg = frame.querySelector('svg');
   if (!svg) return;
-  const x = (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth;
-  const y = (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight;
+  const [view, before] = [frame, svg].map(part => part.getBoundingClientRect());
+  const [x, y] = [clientX ?? view.x + view.width / 2, clientY ?? view.y + view.height / 2];
   scale = Math.min(Math.max(wanted, 0.02), 4);
   svg.setAttribute('width', svg.viewBox.baseVal.width * scale);
   svg.setAttribute('height', svg.viewBox.baseVal.height * scale);
-  frame.scrollTo(
-      x * frame.scrollWidth - frame.clientWidth / 2,
-      y * frame.scrollHeight - frame.clientHeight / 2);
+  const after = svg.getBoundingClientRect();
+  frame.scrollBy(
+      after.x + (x - before.x) / before.width * after.width - x,
+      after.y + (y - before.y) / before.height * after.height - y);
 }
 
-function centreOn(part) {
+function bringIntoView(part) {
   if (!part) return;
-  const [inner, outer] = [part.getBoundingClientRect(), frame.getBoundingClientRect()];
-  frame.scrollBy(
-      inner.x + inner.width / 2 - outer.x - outer.width / 2,
-      inner.y + inner.height / 2 - outer.y - outer.height / 2);
+  const [inner, outer] = [part, frame].map(each => each.getBoundingClientRect());
+  const shift = (start, end) => inner[start] >= outer[start] && inner[end] <= outer[end] ?
+      0 :
+      (inner[start] + inner[end] - outer[start] - outer[end]) / 2;
+  frame.scrollBy(shift('left', 'right'), shift('top', 'bottom'));
+}
+
+function resetView() {
+  const isTangle = selection.table === 'all' && !isSeenAtAGlance;
+  zoomTo(Math.max(fittingScale(), isTangle ? 0 : kMinReadableScale));
+  bringIntoView(byId(`t${selection.table}`));
+}
+
+// Graphviz drew only the shapes.  Its tooltips would show OIDs.
+function dress(svg) {
+  svg.querySelector('title').remove();
+  for (const node of svg.querySelectorAll('.node')) {
+    node.querySelector('title').textContent = tables.get(node.id.slice(1)).name;
+    node.classList.toggle('current', node.id === `t${selection.table}`);
+  }
+  for (const edge of svg.querySelectorAll('.edge')) {
+    const key = keyOf(edge);
+    edge.querySelector('title').textContent =
+        `${dependent(key)} → ${referenced(key)}: ${inWords(key.status)}`;
+    edge.classList.add(key.status);
+    edge.classList.toggle('low', key.confidence === 'low' && key.decision === null);
+    // A thin line is hard to hit.
+    const target = edge.querySelector('path')?.cloneNode();
+    target?.classList.add('target');
+    if (target) edge.append(target);
+  }
+  return svg;
 }
 
 function whyNoDiagram() {
@@ -82,56 +78,70 @@ function whyNoDiagram() {
 function showDiagram() {
   const diagram = data.diagrams[selection.table];
   const table = tables.get(selection.table);
-  const leftOut = diagram?.keys_left_out ? ` (${number(diagram.keys_left_out)} not drawn)` : '';
+  const leftOut =
+      diagram?.keys_left_out ? ` (${number(diagram.keys_left_out)} keys not drawn)` : '';
   byId('diagram-title').textContent =
       table ? `Around ${table.name}${leftOut}` : `${counted(tables.size, 'table')} with keys`;
-  if (!diagram) {
-    frame.replaceChildren(element('p', {className: 'quiet'}, whyNoDiagram()));
-    return;
+  frame.replaceChildren(
+      diagram ?
+          dress(new DOMParser().parseFromString(diagram.svg, 'image/svg+xml').documentElement) :
+          element('p', {className: 'quiet'}, whyNoDiagram()));
+  resetView();
+}
+
+function markKey() {
+  for (const edge of frame.querySelectorAll('.edge')) {
+    edge.classList.toggle('current', keyOf(edge) === selection.suggestion);
   }
-  const svg = new DOMParser().parseFromString(diagram.svg, 'image/svg+xml').documentElement;
-  // These tooltips would show OIDs.
-  for (const title of svg.querySelectorAll('title')) title.remove();
-  frame.replaceChildren(svg);
-  zoomTo(Math.max(fittingScale(), kMinReadableScale));
-  centreOn(byId(`t${selection.table}`));
 }
 
-// A large schema would be a tangle, so it opens on one table.
-function firstTable(suggestion) {
-  if (tables.size <= kMaxTablesAtAGlance) return 'all';
-  return (suggestion ?? data.keys[0]).dep;
-}
+// Pointing at a table fades all that it has no key with.
+frame.onpointerover = event => {
+  const oid = event.target.closest('.node')?.id.slice(1);
+  const near = new Set([`t${oid}`]);
+  for (const edge of frame.querySelectorAll('.edge')) {
+    const {dep, ref} = keyOf(edge);
+    if (dep === oid || ref === oid) near.add(edge.id).add(`t${dep}`).add(`t${ref}`);
+  }
+  for (const part of frame.querySelectorAll('.node, .edge')) {
+    part.classList.toggle('faded', oid !== undefined && !near.has(part.id));
+  }
+};
+frame.onpointerleave = frame.onpointerover;
 
-// report.html#orders opens on that table.
-function followAddress() {
-  const name = new URLSearchParams(`name=${location.hash.slice(1)}`).get('name');
-  const table = [...tables.values()].find(known => known.name === name);
-  if (table) select({table: table.oid});
-}
-
-window.onhashchange = followAddress;
+let dragged = 0;
+frame.onpointerdown = () => dragged = 0;
+frame.onpointermove = ({buttons, pointerType, movementX, movementY}) => {
+  if (buttons !== 1 || pointerType !== 'mouse') return;
+  dragged += Math.abs(movementX) + Math.abs(movementY);
+  frame.scrollBy(-movementX, -movementY);
+};
 frame.onclick = event => {
   const part = event.target.closest('.node, .edge');
-  const suggestion = suggestions.find(s => `s${s.id}` === part?.id);
-  if (suggestion) select({suggestion});
-  if (part?.matches('.node')) select({table: part.id.slice(1)});
+  if (!part || dragged > 4) return;
+  if (part.matches('.node')) {
+    pickTable(part.id.slice(1));
+  } else if (suggestions.includes(keyOf(part))) {
+    select({suggestion: keyOf(part)});
+  }
 };
-byId('table-search').oninput = showTables;
-byId('table-search').onkeydown = event => {
-  if (event.key === 'Enter') byId('tables').children[1].click();
+// A pinch on a touchpad arrives as this too.
+frame.onwheel = event => {
+  if (!event.ctrlKey && !event.metaKey) return;
+  event.preventDefault();
+  zoomTo(scale * (event.deltaY < 0 ? 1.15 : 1 / 1.15), event);
 };
+
 byId('zoom-in').onclick = () => zoomTo(scale * 1.3);
 byId('zoom-out').onclick = () => zoomTo(scale / 1.3);
 byId('zoom-fit').onclick = () => zoomTo(fittingScale());
-document.addEventListener('selection', ({detail}) => {
-  if (detail.table) showDiagram();
-  markSelection();
-  if (detail.table) {
-    const current = byId('tables').querySelector('[aria-current=true]');
-    const list = byId('tables');
-    const offset = (current?.offsetTop ?? 0) - list.offsetTop - list.scrollTop;
-    if (offset < 0 || offset > list.clientHeight - 20) list.scrollTop += offset - 40;
-  }
+byId('enlarge').onclick = ({target}) => {
+  target.ariaPressed = document.body.classList.toggle('enlarged');
+  resetView();
+};
+onSelect(['table'], showDiagram);
+onSelect(['table', 'suggestion'], markKey);
+onSelect(['suggestion'], () => {
+  const key = selection.suggestion;
+  if (key) bringIntoView(byId(`t${key.dep === selection.table ? key.ref : key.dep}`));
 });
-showTables();

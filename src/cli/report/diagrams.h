@@ -7,16 +7,15 @@
 namespace spind::cli {
 
 struct Key {
-  struct Table {
+  struct Side {
     std::string oid;
-    std::string name;
+    std::string table;
+    std::string columns;
   };
 
-  Table dependent;
-  Table referenced;
-  std::string columns;
-  std::string kind;  // "declared", "accepted", or a suggestion's confidence
-  std::string id;    // of the suggestion; empty for other keys
+  Side dependent;
+  Side referenced;
+  std::string caption;
 };
 
 struct Diagram {
@@ -26,7 +25,8 @@ struct Diagram {
 };
 
 // One diagram of each table's neighbourhood, and one of all tables unless they are too many.
-// In the SVG a table has the id "tOID" and a suggestion "sID".  Throws Failure if dot does.
+// In the SVG a table has the id "t" and its OID, and a key "k" and its place in `keys`; the page
+// adds colours and dashes.  Throws Failure if dot does.
 std::vector<Diagram> draw_diagrams(const std::vector<Key>& keys);
 
 }  // namespace spind::cli

@@ -1,4 +1,4 @@
-// The HTML report: page.html, filled with a style sheet, two scripts and the data as JSON.
+// The HTML report: page.html, filled with a style sheet, scripts and the data as JSON.
 // The scripts build the page from the JSON, so no name is ever read as markup.
 
 #include <unistd.h>
@@ -65,11 +65,11 @@ std::string data_as_json(Database& database, const char* label) {
   std::string plans;
   for (int row = 0; row < rows.rows(); ++row) {
     const auto at = [&](int column) { return rows.text(row, column); };
-    keys.push_back({{at(0), at(1)}, {at(2), at(3)}, at(4), at(5), at(6)});
+    keys.push_back({{at(0), at(1), at(2)}, {at(3), at(4), at(5)}, at(6)});
     append_item(details, at(7));
-    const std::string& id = keys.back().id;
-    if (!id.empty())
+    if (const std::string id = at(8); !id.empty()) {
       append_item(plans, json_string(id) + ':' + json_string(plan_for(database, id)));
+    }
   }
   return "{\"summary\":" + summary + ",\n\"keys\":[" + details + "],\n\"plans\":{" + plans +
          "},\n\"diagrams\":" + diagrams_as_json(keys) + '}';
@@ -83,13 +83,17 @@ int report(Database& database, const Options& options) {
   }
   const char* label = options.value("label");
   require_results(database);
+  // A plan may look into its table, and must not wait all night for one that is locked.
+  database.query(
+      "SELECT set_config('lock_timeout', '1s', false) WHERE current_setting('lock_timeout') = '0'");
   std::string data = data_as_json(database, label);
   replace_all(data, "<", "\\u003c");  // or a name could end the script element
 
   std::string page = assets::page_html;
   replace_all(page, "@style@", assets::page_css);
   replace_all(page, "@script@",
-              std::string(assets::page_js) + assets::diagram_js + assets::list_js);
+              std::string(assets::page_js) + assets::tables_js + assets::diagram_js +
+                  assets::list_js + assets::detail_js + "start();\n");
   replace_all(page, "@data@", data);  // last, so that it is not searched for the other marks
   write_output(options.value("output"), page);
   return kSuccess;

@@ -4,7 +4,9 @@ SELECT json_build_object(
     'written_at', now(),
     'version', (SELECT extversion FROM pg_extension WHERE extname = 'spind'),
     'runs', (SELECT coalesce(json_agg(run), '[]')
-             FROM (SELECT label, finished_at, tables_read, rows_read, complete_arity
-                   FROM @extschema@.spind_runs
+             FROM (SELECT label, finished_at, tables_read, rows_read,
+                          (SELECT count(*) FROM @extschema@.spind_skipped s
+                           WHERE s.run_id = r.run_id AND s.column_name IS NULL) AS tables_skipped
+                   FROM @extschema@.spind_runs r
                    WHERE is_current AND ($1::text IS NULL OR label = $1)
                    ORDER BY run_id DESC) AS run))

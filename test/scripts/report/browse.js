@@ -13,9 +13,15 @@ const one = selector => page.document.querySelector(selector);
 const all = selector => [...page.document.querySelectorAll(selector)];
 const texts = selector => all(selector).map(found => found.textContent);
 const column = place => texts(`#rows td:nth-child(${place})`);
-const drawnTables = () => texts('.node text').sort();
+const drawnTables = () => texts('.node title').sort();
+// Graphviz is given no-break spaces, which it keeps.
+const drawnWords = () => texts('.node text').map(text => text.replaceAll('\u00a0', ' ').trim());
+const press = (selector, key) =>
+    one(selector).dispatchEvent(new page.KeyboardEvent('keydown', {key}));
+// The address changes a moment after a table is picked.
+const addressChange = () => new Promise(resolve => page.addEventListener('hashchange', resolve));
 
-async function open(file) {
+async function openReport(file) {
   const frame =
       Object.assign(document.createElement('iframe'), {src: file, width: 1300, height: 800});
   await new Promise(resolve => document.documentElement.appendChild(frame).onload = resolve);
@@ -25,7 +31,7 @@ async function open(file) {
 
 function click(selector, text) {
   all(selector)
-      .find(found => found.textContent === text)
+      .find(found => found.textContent.trim() === text)
       .dispatchEvent(new page.MouseEvent('click', {bubbles: true}));
 }
 
@@ -35,71 +41,93 @@ function enter(selector, value) {
 }
 
 async function browseShop() {
-  await open('shop.html');
+  await openReport('shop.html');
   same('nothing is loaded from elsewhere', all('[src], [href]').length, 0);
-  same('the summary counts keys', texts('#summary dd').slice(0, 2), ['1', '9']);
-  same('a small schema is drawn whole', [all('.node').length, all('.edge').length], [9, 10]);
+  const [keys, suggested] = [all('.edge').length, column(1).length];
+  same('the summary counts keys', texts('#summary strong').slice(0, 2), ['1', `${suggested}`]);
+  same('a small schema is drawn whole', keys, suggested + 1);
   const dashes = kind => page.getComputedStyle(one(`.edge.${kind} path`)).strokeDasharray;
-  same('only suggested keys are dashed', ['declared', 'high'].map(dashes), ['none', '5px, 3px']);
+  same('only suggested keys are dashed', ['enforced', 'ready'].map(dashes), ['none', '5px, 3px']);
 
   same(
       'it opens on the most orphans', texts('#detail-title'),
-      ['order_items (product_id) → products (id)']);
+      ['order_items (product_id)\n→ products (id)']);
   same('with the evidence', texts('#reasons li').some(text => text.includes('named after')), true);
   const [before, now] = all('#history circle').map(point => point.cy.baseVal.value);
-  same('and the orphans, rising', now < before, true);
+  same(
+      'and the orphans, rising', [now < before, all('[aria-current=true] .worse').length],
+      [true, 1]);
   let copied;
   page.navigator.clipboard.writeText = async text => copied = text;
   one('#copy').click();
   same('the DDL can be copied', /ALTER TABLE shop.order_items ADD CONSTRAINT/.test(copied), true);
 
   click('th button', 'Orphans');
-  same(
-      'a heading sorts', column(2).slice(0, 2),
-      ['order_items (product_id)', 'shipments (order_id)']);
+  same('a heading sorts', column(2)[0], 'order_items (product_id)');
+  press('#rows tr', 'ArrowDown');
+  same('an arrow key picks the next row', all('#rows tr')[1].ariaCurrent, 'true');
   click('th button', 'Orphans');
-  same('and then reverses', column(2).at(-1), 'order_items (product_id)');
+  same('a heading then reverses', column(2).at(-1), 'order_items (product_id)');
   enter('#filter', 'ORDERS customer_id');
   same('words filter', column(2), ['orders (tenant_id, customer_id)']);
-  enter('#filter', '');
-  enter('#status', 'blocked');
-  same('a status filters', column(2), ['payments (order_ref)']);
-  one('#rows tr').click();
-  same('a row shows its plan', /TYPE bigint/.test(one('#plan').textContent), true);
-  same('and marks its key', texts('.edge.current text'), ['order_ref']);
+  enter('#filter', 'nothing');
+  same('no row, no evidence', [column(2), one('#chosen').hidden], [[], true]);
+  one('#reset').click();
+  one('#summary .blocked').click();
+  same(
+      'the summary filters', [column(2), one('#status').value],
+      [['payments (order_ref)'], 'blocked']);
+  same('the plan follows', /TYPE bigint/.test(one('#plan').textContent), true);
+  same('and so does the diagram', all('.edge.current.blocked').length, 1);
   enter('#status', '');
+  click('.edge title', 'shipments (order_id) → orders (id): not validated');
+  same('a key picks its row', texts('#rows [aria-current=true] .pill'), ['not validated']);
 
-  click('.node text', 'products');
-  same('a table shows its neighbours', drawnTables(), ['categories', 'order_items', 'products']);
+  click('.node text', 'categories');
+  same('a table shows its neighbours', drawnTables(), ['categories', 'products']);
   same(
       'and narrows the list', column(2).sort(),
-      ['order_items (product_id)', 'products (category_id)']);
+      ['categories (parent_id)', 'products (category_id)']);
   const width = () => one('#diagram svg').getBoundingClientRect().width;
   const small = width();
   one('#zoom-in').click();
   same('the diagram zooms', width() > small, true);
   click('#tables .name', 'All tables');
-  same('and all comes back', [all('.node').length, column(1).length], [9, 9]);
+  same('and all comes back', [all('.edge').length, column(1).length], [keys, suggested]);
+}
+
+async function browseDecay() {
+  await openReport('decay.html');
+  const row = table => all('#rows tr').find(found => found.textContent.includes(table));
+  const counts = table => [...row(table).children].slice(4).map(cell => cell.textContent);
+  same('a key below the threshold stays', counts('books'), ['33.33%', '▲400 400', 'needs cleanup']);
+  same('a check has the last word', counts('copies'), ['99.66%', '▲2 2', 'needs cleanup']);
 }
 
 async function browseLarge() {
-  await open('large.html');
+  await openReport('large.html');
   const parent = '</script><img src=x onerror=alert(1)>';
   const child = 'a "b" \\N &lt; <!-- @data@ é\\';
-  same('a large schema opens on one table, and names stay text', drawnTables(), [parent, child]);
-  same('in a key', texts('.edge text'), ['<b>&amp;code']);
-  same('in the list', column(3), [`${parent} (<b>&amp;code)`]);
+  same('a large schema opens on one table', drawnTables(), [parent, child]);
+  same('names stay text', drawnWords().sort(), [parent, '<b>&amp;code', '<b>&amp;code', child]);
+  same('in the list too', column(3), [`${parent} (<b>&amp;code)`]);
   same('and make no element', all('img, b').length, 0);
   enter('#table-search', 'K25');
   same('search finds a table', texts('#tables .name'), ['All tables', 'link25']);
-  one('#table-search').dispatchEvent(new page.KeyboardEvent('keydown', {key: 'Enter'}));
-  same('and Enter shows it', drawnTables(), ['link24', 'link25', 'link26']);
+  enter('#table-search', 'link2');
+  press('#table-search', 'Enter');
+  same('and Enter shows it', drawnTables(), ['hub', 'link1', 'link2', 'link3']);
+  await addressChange();
+  same('the address follows', page.location.hash, '#link2');
+  click('.node text', 'hub');
+  same('a hub shows every child', drawnTables().length, 26);
   click('#tables .name', 'All tables');
-  same('the whole can still be seen', all('.node').length, 53);
-  await open('large.html#link50');
-  same('an address can name a table', drawnTables(), ['link49', 'link50']);
+  same('the whole can still be seen', drawnTables().length, 29);
+  await openReport(`large.html#${encodeURIComponent(child)}`);
+  same('an address can name a table', texts('#diagram-title'), [`Around ${child}`]);
 }
 
 browseShop()
+    .then(browseDecay)
     .then(browseLarge)
     .then(() => say('finished'), error => say(`not ok - report: ${error}`));

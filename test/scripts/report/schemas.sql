@@ -1,15 +1,33 @@
--- The sample shop with a history, and a schema too large to draw at a glance, with markup for names.
+-- The sample shop with a history; a relationship that its orphans have cost its suggestion; and a
+-- schema too large to draw at a glance, with markup for names.
 
 SET search_path = public;
 SELECT count(*) FROM spind_discover('shop');
 DELETE FROM shop.products WHERE id = 1;
 SELECT count(*) FROM spind_discover('shop');
 
+CREATE SCHEMA decay;
+SET search_path = decay, public;
+CREATE TABLE authors (id integer PRIMARY KEY);
+INSERT INTO authors SELECT generate_series(1, 300);
+CREATE TABLE books AS SELECT id AS author_id FROM authors, generate_series(1, 2);
+CREATE TABLE shelves (id integer PRIMARY KEY);
+INSERT INTO shelves SELECT generate_series(1001, 1300);
+CREATE TABLE copies AS SELECT id AS shelf_id FROM shelves, generate_series(1, 2);
+SELECT count(*) FROM spind_discover('decay');
+DELETE FROM authors WHERE id > 100;
+SELECT count(*) FROM spind_discover('decay');
+SELECT spind_accept(id) FROM spind_fk_suggestions WHERE dep_table = 'copies';
+DELETE FROM shelves WHERE id = 1001;
+SELECT count(*) FROM spind_check('decay');
+
 CREATE SCHEMA large;
 SET search_path = large, public;
+CREATE TABLE hub (id integer PRIMARY KEY);
 CREATE TABLE link0 (id integer PRIMARY KEY);
-SELECT format('CREATE TABLE link%s (id integer PRIMARY KEY REFERENCES link%s)', i, i - 1)
-FROM generate_series(1, 50) i \gexec
+SELECT format('CREATE TABLE link%s (id integer PRIMARY KEY REFERENCES link%s, hub_id integer REFERENCES hub)',
+              i, i - 1)
+FROM generate_series(1, 25) i \gexec
 
 CREATE TABLE "</script><img src=x onerror=alert(1)>" ("<b>&amp;code" text PRIMARY KEY);
 INSERT INTO "</script><img src=x onerror=alert(1)>" SELECT md5(i::text) FROM generate_series(1, 300) i;
