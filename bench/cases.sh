@@ -7,6 +7,7 @@ source "$checkout/bench/lib/data.sh"
 # shellcheck disable=SC2034 # run.sh reads it
 cases=(
   "unary: TPC-H, unary, 0.9"
+  "plain-sql: the same, against one query in plain SQL"
   "nary-exact: TPC-H, all arities, 1.0"
   "nary: TPC-H, all arities, 0.9"
   "plain: TPC-H with primary keys, the plain call"
@@ -32,25 +33,30 @@ as_text="1.0, search => 'all', compare => 'text', store => false"
 
 # against_floor ARGUMENTS TARGET
 against_floor() {
-  measure_floor
-  local floor=$seconds
+  plan_floor
   measure_spind spind "$1"
-  report "spind / read floor" "$seconds / $floor" '<=' "$2"
+  report "spind / read floor" "$seconds / ${medians[-2]}" '<=' "$2"
 }
 
 case_unary() {
   use_tpch
-  against_floor "$unary" 2
-  local spind=$seconds
-  [[ $PEERS == 1 ]] || return 0
-  if command -v "$DUCKDB" >/dev/null; then
-    measure_duckdb 0.9
-    report "DuckDB / spind" "$seconds / $spind" '>=' 2.5
+  if [[ $PEERS == 1 ]] && command -v "$DUCKDB" >/dev/null; then
+    plan_duckdb 0.9
+    against_floor "$unary" 2
+    report "DuckDB / spind" "${medians[0]} / $seconds" '>=' 2.5
   else
-    echo "  DuckDB left out: \"$DUCKDB\" is not on the PATH"
+    [[ $PEERS != 1 ]] || echo "  DuckDB left out: \"$DUCKDB\" is not on the PATH"
+    against_floor "$unary" 2
   fi
-  measure_plain_sql 0.9 1 # takes minutes at scale 1
-  report "plain SQL / spind" "$seconds / $spind"
+}
+
+case_plain_sql() {
+  [[ $PEERS == 1 ]] || return 0
+  use_tpch
+  plan_plain_sql 0.9
+  plan_spind spind "$unary"
+  RUNS=1 measure # takes minutes at scale 1
+  report "plain SQL / spind" "${medians[0]} / $seconds"
 }
 
 case_nary_exact() {
@@ -79,10 +85,9 @@ use_skewed_tpch() { use_tpch_variant skewed -f "$data/skew.sql"; }
 
 # speed_up LABEL ARGUMENTS
 speed_up() {
-  measure_spind "$1, one process" "$2" spind.max_workers=0
-  local alone=$seconds
+  plan_spind "$1, one process" "$2" spind.max_workers=0
   measure_spind "$1, two processes" "$2"
-  report "$1, one / two" "$alone / $seconds" '>=' 1.7
+  report "$1, one / two" "${medians[0]} / $seconds" '>=' 1.7
 }
 
 case_parallel() {
@@ -97,9 +102,9 @@ case_large() {
   local scale floors=() times=()
   for scale in "$SCALE" "$(calculate "$SCALE * 10")"; do
     use_tpch "$scale"
-    measure_floor "read floor, scale $scale"
-    floors+=("$seconds")
+    plan_floor "read floor, scale $scale"
     measure_spind "spind, scale $scale" "$unary" spind.work_mem=256MB
+    floors+=("${medians[0]}")
     times+=("$seconds")
   done
   report "growth of the read floor" "${floors[1]} / ${floors[0]}"
@@ -110,12 +115,10 @@ case_large() {
 
 case_t2d() {
   use_paper_data t2d
+  [[ $PEERS != 1 ]] || plan_plain_sql 1.0
   measure_spind spind "$as_text, max_arity => 1"
-  local spind=$seconds
-  report seconds "$spind" '<=' 0.3
-  [[ $PEERS == 1 ]] || return 0
-  measure_plain_sql 1.0 "$RUNS"
-  report "spind / plain SQL" "$spind / $seconds" '<=' 0.3
+  report seconds "$seconds" '<=' 0.3
+  [[ $PEERS != 1 ]] || report "spind / plain SQL" "$seconds / ${medians[0]}" '<=' 0.3
 }
 
 # within SECONDS MIB: judges the last measurement.
@@ -162,11 +165,11 @@ case_tiny() {
 
 # compare LABEL ARGUMENTS SETTING VALUE...: each value against the first.
 compare() {
-  local label=$1 arguments=$2 setting=$3 value baseline=''
-  for value in "${@:4}"; do
-    measure_spind "$label, $value" "$arguments" "$setting=$value"
-    [[ -z $baseline ]] || report "$label, $4 / $value" "$baseline / $seconds"
-    baseline=${baseline:-$seconds}
+  local label=$1 arguments=$2 setting=$3 values=("${@:4}") value i
+  for value in "${values[@]}"; do plan_spind "$label, $value" "$arguments" "$setting=$value"; done
+  measure
+  for ((i = 1; i < ${#values[@]}; i++)); do
+    report "$label, $4 / ${values[i]}" "${medians[0]} / ${medians[i]}"
   done
 }
 

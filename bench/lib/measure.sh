@@ -1,17 +1,17 @@
 # shellcheck shell=bash
-# Measures spind and its peers on the public schema of the current database.  Each measuring
-# function prints a line and leaves the median, in seconds, in $seconds.
+# Measures spind and its peers on the public schema of the current database.  A case plans what it
+# wants to compare, and then measures it.  That leaves the median seconds in $medians, and the
+# figures of what was planned last in $seconds, $results, $peak_mib and $temp_mib.
 
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/cluster.sh"
 
 current_case='' seconds='' results='' peak_mib='' temp_mib=''
+labels=() commands=() medians=()
 
 calculate() { awk "BEGIN { print ($1) }"; }
 
 # Prints the line whose first field is the median (the higher one of an even count).
 median_line() { sort -g | awk '{ line[NR] = $0 } END { print line[int(NR / 2) + 1] }'; }
-
-print_time() { printf '  %-40s %9.3f s  %s\n' "$1" "$seconds" "${2:-}"; }
 
 # report LABEL EXPRESSION ['<='|'>=' TARGET]
 report() {
@@ -26,51 +26,68 @@ report() {
   printf '  %-40s %9.3f    %s\n' "$1" "$value" "$verdict"
 }
 
-# timed SETTINGS FILE: runs the file in a new connection.
-# Prints "seconds peak-MiB last-value", separated by tabs.
-timed() {
+# plan LABEL COMMAND...: the command runs something once, and prints its seconds, peak MiB, number
+# of results, MiB of files and further details, separated by tabs.
+plan() {
+  labels+=("$1")
+  commands+=("$(printf '%q ' "${@:2}")")
+}
+
+# The planned commands take turns, so that a busy spell slows them alike.
+measure() {
+  local run i details lines=()
+  for ((run = 0; run < RUNS; run++)); do
+    for i in "${!commands[@]}"; do lines[i]+=$(eval "${commands[i]}")$'\n'; done
+  done
+  medians=()
+  for i in "${!commands[@]}"; do
+    IFS=$'\t' read -r seconds _ results temp_mib details < <(printf %s "${lines[i]}" | median_line)
+    peak_mib=$(cut -f 2 <<<"${lines[i]}" | sort -n | tail -n 1)
+    medians+=("$seconds")
+    printf '  %-40s %9.3f s  %s results' "${labels[i]}" "$seconds" "$results"
+    ((peak_mib == 0)) || printf ', %s MiB private' "$peak_mib"
+    echo "${temp_mib:+, $temp_mib MiB of files}"
+    [[ -z $details ]] || tr '\t' '\n' <<<"$details" | fold -sw 94 | sed 's/^/      /'
+  done
+  labels=() commands=()
+}
+
+# run_query SETTINGS SQL [SQL_FOR_DETAILS], in a new connection.
+run_query() {
+  printf '%s\n' "$2" >"$SPIND_CLUSTER/query.sql"
   PGOPTIONS="-c jit=off -c client_min_messages=warning $(sed -E 's/(^| )([^ ])/ -c \2/g' <<<"$1")" \
     perl "$checkout/bench/lib/peak-memory.pl" "$(head -n 1 "$PGHOST/data/postmaster.pid")" \
-    psql -XqAt --set=ON_ERROR_STOP=1 -c '\timing on' -f "$2" |
-    awk -v OFS='\t' '/^Time:/ { ms += $2; next } /^Peak:/ { print ms / 1000, $2, value } { value = $0 }'
+    psql -XqAt --set=ON_ERROR_STOP=1 -c '\timing on' -f "$SPIND_CLUSTER/query.sql" |
+    awk '/^Time:/ { ms += $2; next } /^Peak:/ { printf "%s\t%s\t%s\t", ms / 1000, $2, value } { value = $0 }' &&
+    sql -F $'\t' -c "${3:-SELECT}"
 }
 
-# measure_query RUNS SETTINGS SQL [SQL_FOR_DETAILS]
-measure_query() {
-  local run line lines=()
-  printf '%s\n' "$3" >"$SPIND_CLUSTER/query.sql"
-  for ((run = 0; run < $1; run++)); do
-    line=$(timed "$2" "$SPIND_CLUSTER/query.sql")
-    lines+=("$line"$'\t'"$(sql -F $'\t' -c "${4:-SELECT}")")
-  done
-  IFS=$'\t' read -r seconds _ results temp_mib details < <(printf '%s\n' "${lines[@]}" | median_line)
-  peak_mib=$(printf '%s\n' "${lines[@]}" | cut -f 2 | sort -n | tail -n 1)
-}
-
-# measure_spind LABEL ARGUMENTS [SETTINGS]: two processes, unless the settings say otherwise.
-measure_spind() {
+# plan_spind LABEL ARGUMENTS [SETTINGS]: two processes, unless the settings say otherwise.
+plan_spind() {
   local of_the_run=''
   [[ $2 == *'store => false'* ]] || of_the_run=$(<"$checkout/bench/lib/last-run.sql")
-  measure_query "$RUNS" "spind.max_workers=1 ${3:-} ${SETTINGS:-}" \
+  plan "$1" run_query "spind.max_workers=1 ${3:-} ${SETTINGS:-}" \
     "SELECT count(*) FROM spind_discover('public', $2);" "$of_the_run"
-  print_time "$1" "$results results, $peak_mib MiB private${temp_mib:+, $temp_mib MiB of files}"
-  [[ -z $details ]] || tr '\t' '\n' <<<"$details" | fold -sw 94 | sed 's/^/      /'
+}
+
+measure_spind() {
+  plan_spind "$@"
+  measure
 }
 
 # The read floor: counting every column once, with two processes.
-measure_floor() {
-  measure_query "$RUNS" max_parallel_workers_per_gather=1 "$(sql -c "
+plan_floor() {
+  plan "${1:-read floor}" run_query max_parallel_workers_per_gather=1 "$(sql -c "
     SELECT format('SELECT %s FROM %I;', string_agg(format('count(%I)', column_name), ', '), table_name)
-    FROM information_schema.columns WHERE table_schema = 'public' GROUP BY table_name")"
-  print_time "${1:-read floor}"
+    FROM information_schema.columns WHERE table_schema = 'public' GROUP BY table_name") SELECT 'no';"
 }
 
 plain_query() { sql --set=threshold="$1" -f "$checkout/bench/lib/plain-query.sql"; }
 
-# measure_plain_sql THRESHOLD RUNS
-measure_plain_sql() {
-  measure_query "$2" "max_parallel_workers_per_gather=1 work_mem=256MB" "$(plain_query "$1")"
-  print_time "plain SQL in PostgreSQL" "$results results as text, $peak_mib MiB private"
+# plan_plain_sql THRESHOLD
+plan_plain_sql() {
+  plan "plain SQL in PostgreSQL, as text" \
+    run_query "max_parallel_workers_per_gather=1 work_mem=256MB" "$(plain_query "$1")"
 }
 
 copy_to_duckdb() {
@@ -89,15 +106,16 @@ copy_to_duckdb() {
   mv "$1.new" "$1"
 }
 
-# measure_duckdb THRESHOLD: the same query as plain SQL.  The first run only warms DuckDB's cache.
-measure_duckdb() {
-  local file=$SPIND_CLUSTER/$PGDATABASE.duckdb query run output
+# run_duckdb FILE QUERY: runs the query twice, the first time only to warm DuckDB's cache.
+run_duckdb() {
+  printf 'SET threads = 2;\n.timer on\n%s\n%s\n' "$2" "$2" |
+    "$DUCKDB" -bail -list -noheader -readonly "$1" |
+    awk -v OFS='\t' 'NR == 1 { value = $0 } /^Run Time/ { time = $5 } END { print time, 0, value }'
+}
+
+# plan_duckdb THRESHOLD: the same query as plain SQL.
+plan_duckdb() {
+  local file=$SPIND_CLUSTER/$PGDATABASE.duckdb
   [[ -f $file ]] || copy_to_duckdb "$file"
-  query=$(plain_query "$1")
-  output=$({
-    printf 'SET threads = 2;\n.timer on\n'
-    for ((run = 0; run <= RUNS; run++)); do printf '%s\n' "$query"; done
-  } | "$DUCKDB" -bail -list -noheader -readonly "$file")
-  seconds=$(awk '/^Run Time/ && seen++ { print $5 }' <<<"$output" | median_line)
-  print_time "DuckDB $("$DUCKDB" --version | cut -d' ' -f1)" "${output%%$'\n'*} results as text"
+  plan "DuckDB $("$DUCKDB" --version | cut -d' ' -f1), as text" run_duckdb "$file" "$(plain_query "$1")"
 }
