@@ -26,6 +26,11 @@ auto unfitness(const Columns& key, const engine::Schema& schema, const Catalog& 
                     *std::max_element(key.begin(), key.end()), key.size());
 }
 
+Columns sorted(Columns columns) {
+  std::sort(columns.begin(), columns.end());
+  return columns;
+}
+
 }  // namespace
 
 Keys::Keys(const engine::Schema& schema, const Catalog& catalog, const engine::Findings& findings,
@@ -40,8 +45,9 @@ Keys::Keys(const engine::Schema& schema, const Catalog& catalog, const engine::F
     const KeyGrade lesser =
         schema.tables[table].declares_key ? KeyGrade::kAlternate : KeyGrade::kIncidental;
     const auto add = [&](const Columns& columns, KeyGrade grade) {
-      if (find(columns) != kNoKey) return;
-      for (const ColumnId id : columns) by_column_[id].push_back(static_cast<KeyId>(keys_.size()));
+      const auto key = static_cast<KeyId>(keys_.size());
+      if (!by_sorted_columns_.emplace(sorted(columns), key).second) return;
+      for (const ColumnId id : columns) by_column_[id].push_back(key);
       keys_.push_back({table, columns, grade});
     };
     if (main != keys.end()) add(*main, KeyGrade::kMain);
@@ -50,12 +56,9 @@ Keys::Keys(const engine::Schema& schema, const Catalog& catalog, const engine::F
 }
 
 KeyId Keys::find(const Columns& columns) const {
-  if (columns.empty()) return kNoKey;
-  for (const KeyId id : by_column_[columns[0]]) {
-    const Columns& key = keys_[id].columns;
-    if (key.size() == columns.size() && is_within(key, columns)) return id;
-  }
-  return kNoKey;
+  if (columns.empty() || by_column_[columns[0]].empty()) return kNoKey;
+  const auto entry = by_sorted_columns_.find(sorted(columns));
+  return entry == by_sorted_columns_.end() ? kNoKey : entry->second;
 }
 
 bool is_unlikely_key_type(const ColumnFacts& column, const engine::Profile& profile) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -35,7 +36,7 @@ class Keys {
 
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
   [[nodiscard]] const Key& operator[](KeyId id) const { return keys_[id]; }
-  // The keys that a column is part of.
+  // The keys that a column is part of.  Incidental ones come last.
   [[nodiscard]] std::span<const KeyId> containing(ColumnId id) const { return by_column_[id]; }
   // The key with exactly these columns, in any order, or kNoKey.
   [[nodiscard]] KeyId find(const Columns& columns) const;
@@ -43,6 +44,8 @@ class Keys {
  private:
   std::vector<Key> keys_;
   std::vector<std::vector<KeyId>> by_column_;
+  // A wide table of few rows has hundreds of thousands of keys by chance.
+  std::map<Columns, KeyId> by_sorted_columns_;
 };
 
 inline bool contains(const Columns& columns, ColumnId column) {

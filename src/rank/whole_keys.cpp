@@ -17,6 +17,10 @@ using Sides = std::pair<Columns, Columns>;
 // Where no name says which column goes with a part of the key, this many are tried.
 constexpr std::size_t kMostGuesses = 3;
 constexpr std::size_t kMostPerSeed = 9;
+// Of the keys that a column is part of by chance, the shortest are tried, up to this many.
+constexpr std::size_t kMostIncidentalKeys = 100;
+
+bool is_telling(Naming naming) { return naming.match > NameMatch::kSharedWord; }
 
 class Proposer {
  public:
@@ -33,9 +37,13 @@ class Proposer {
   std::map<Sides, Naming> propose() {
     for (const auto& [dep, ref] : holding_) {
       facts_.check_interrupts();
-      for (const KeyId key : facts_.keys.containing(ref)) {
-        const std::size_t arity = facts_.keys[key].columns.size();
-        if (arity > 1 && arity <= budget_.max_arity) grow({dep, ref}, facts_.keys[key]);
+      const Naming naming = facts_.names.of_table(dep, facts_.table_of(ref));
+      std::size_t incidental_left = is_telling(naming) ? kMostIncidentalKeys : 0;
+      for (const KeyId id : facts_.keys.containing(ref)) {
+        const Key& key = facts_.keys[id];
+        if (key.grade == KeyGrade::kIncidental && incidental_left-- == 0) break;
+        const std::size_t arity = key.columns.size();
+        if (arity > 1 && arity <= budget_.max_arity) grow({dep, ref}, key, naming);
       }
     }
     return std::move(proposed_);
@@ -114,13 +122,11 @@ class Proposer {
            });
   }
 
-  void grow(ColumnPair seed, const Key& key) {
+  void grow(ColumnPair seed, const Key& key, Naming naming) {
     const bool is_self = key.table == facts_.table_of(seed.dep);
-    const Naming naming = facts_.names.of_table(seed.dep, key.table);
-    const bool is_named = naming.match > NameMatch::kSharedWord;
+    const bool is_named = is_telling(naming);
     const bool is_alike =
         facts_.names.column(seed.dep).text.ends_with(facts_.names.column(seed.ref).text);
-    if (!is_named && key.grade == KeyGrade::kIncidental) return;
     if (is_self && !picks_the_row(seed.ref, key)) return;
     if (!is_named && !is_self && !is_alike && !has_nulls(seed.dep)) return;
 
