@@ -6,6 +6,8 @@ source "$(dirname "$0")/lib/common.sh"
 source "$checkout/scripts/lib/checks.sh"
 
 cd "$checkout"
+folders=$(mktemp -d)
+trap 'rm -rf "$folders"' EXIT
 files=("$@")
 (($# > 0)) || mapfile -t files < <(find .ci bench scripts src test -type f)
 
@@ -17,12 +19,18 @@ each() {
     xargs -r -d '\n' -n 1 -P "$(nproc)" "$@"
 }
 
-# The server's headers are system headers here, as in the build, so nothing in them is reported.
+# Most of clang-tidy's time goes into the library's headers, so it gets a folder's sources as one
+# file.  The server's headers are system headers here, as in the build, so nothing in them is reported.
 tidy() {
-  local flags
+  local flags file
+  for file in "${files[@]}"; do
+    [[ $file != *.cpp ]] || printf '#include "%s"  // NOLINT(bugprone-suspicious-include)\n' \
+      "$(realpath "$file")" >>"$folders/$(dirname "$file" | tr / -).cpp"
+  done
   flags=$(make -s print-COMMON_FLAGS print-SERVER_CPPFLAGS WERROR= GCC_FLAGS=)
   flags+=" -isystem $("$PG_CONFIG" --includedir)"
-  each '\.cpp$' sh -c "clang-tidy --quiet \"\$0\" -- ${flags//$'\n'/ } -Itest/unit -Wno-register" \
+  flags="--quiet --config-file=.clang-tidy -- ${flags//$'\n'/ } -Itest/unit -Wno-register"
+  find "$folders" -name '*.cpp' -print0 | xargs -r0 -n 1 -P "$(nproc)" sh -c "clang-tidy \"\$0\" $flags" \
     2>&1 | sed '/^[0-9]* warnings\? generated\.$/d'
 }
 

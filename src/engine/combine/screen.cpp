@@ -10,7 +10,7 @@
 namespace spind::engine {
 namespace {
 
-constexpr std::size_t kTasksPerProcess = 4;
+constexpr std::size_t kScreensPerProcess = 4;
 // Filters that are filled side by side should stay in the processor's cache.
 constexpr std::size_t kCachedBytes = std::size_t{8} << 20;
 constexpr std::size_t kLeastFilterBytes = 1024;
@@ -102,7 +102,7 @@ void screen(const Level& level, std::vector<std::size_t>& chosen) {
     previous = &candidate.ref;
   }
   Job<ScreenJob> job(level.leader, level.tuple_rules());
-  Planner planner(level, job, rows / (kTasksPerProcess * level.leader.tuning.processes));
+  Planner planner(level, job, rows / (kScreensPerProcess * level.leader.tuning.processes));
   for (const std::size_t index : chosen) {
     planner.add(static_cast<std::uint32_t>(index), level.candidates[index]);
   }

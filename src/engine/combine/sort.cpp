@@ -11,7 +11,7 @@ constexpr std::uint64_t kCellsPerTuple = 2;
 constexpr std::uint64_t kRepeatsExpected = 2;
 constexpr std::uint64_t kLeastBatchTuples = std::uint64_t{1} << 22;
 constexpr std::uint64_t kMostBatchCombinations = 2048;
-constexpr std::uint64_t kTasksPerProcess = 2;
+constexpr std::uint64_t kSortsPerProcess = 2;
 
 }  // namespace
 
@@ -34,7 +34,7 @@ std::vector<MergedAttribute> sort_combinations(Leader& leader, const Data& data,
   std::uint64_t rows = 0;
   for (const Combination& combination : combinations) rows += data.rows_of(combination.columns);
   // The fewer tasks share a combination, the more duplicates each removes.
-  const std::uint64_t task_rows = rows / (kTasksPerProcess * leader.tuning.processes) + 1;
+  const std::uint64_t task_rows = rows / (kSortsPerProcess * leader.tuning.processes) + 1;
 
   leader.enter(Phase::kSort);
   Job<SortJob> job(leader, rules);

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kLeastHomes = 16;
 constexpr std::size_t kOverflowSlots = 64;
 // How many tuples ahead a slot is fetched into the cache.
-constexpr std::size_t kLookAhead = 24;
+constexpr std::size_t kTuplesAhead = 24;
 constexpr std::size_t kWriteRecords = 1024;
 
 }  // namespace
@@ -29,8 +29,8 @@ void TupleCounter::add(std::span<const Key> tuples) {
   Slot* slots = slots_.data();
   const std::size_t most_used = homes_ * 5 / 8;
   for (std::size_t row = 0; row < tuples.size(); ++row) {
-    if (row + kLookAhead < tuples.size())
-      __builtin_prefetch(&slots[home_of(tuples[row + kLookAhead])]);
+    if (row + kTuplesAhead < tuples.size())
+      __builtin_prefetch(&slots[home_of(tuples[row + kTuplesAhead])]);
     const Key key = tuples[row];
     Slot* slot = &slots[home_of(key)];
     while (slot->key != key && slot->count != 0) ++slot;

@@ -11,7 +11,7 @@ namespace {
 using Outcome = DuplicatesJob::Outcome;
 
 constexpr std::size_t kMostInTask = 1024;
-constexpr std::uint64_t kMostRowsInTask = std::uint64_t{1} << 26;
+constexpr std::uint64_t kMostRowsSearched = std::uint64_t{1} << 26;
 constexpr std::size_t kSlicesAtOnce = 8;
 constexpr std::size_t kMostSliceKeys = std::size_t{1} << 18;
 
@@ -22,7 +22,7 @@ std::vector<Outcome> search_duplicates(Leader& leader, const Data& data,
     const Columns& first = combinations[next];
     DuplicatesJob::Task task{data.chunks_of(first), {}};
     const std::size_t most =
-        std::clamp<std::size_t>(kMostRowsInTask / data.rows_of(first), 1, kMostInTask);
+        std::clamp<std::size_t>(kMostRowsSearched / data.rows_of(first), 1, kMostInTask);
     for (; next < combinations.size() && task.combinations.size() < most &&
            data.table_of(combinations[next]) == data.table_of(first);
          ++next) {
