@@ -24,16 +24,20 @@ BEGIN
         RETURN ARRAY['no stored run that you may see has read this table; run spind_discover first'];
     END IF;
 
-    RETURN 'no key holds the values, among the tables that the run read and that you may read'::text
-        || ARRAY(SELECT format('%s of its rows match %I (%s), %s', to_char(100 * max(coverage), 'FM990.0%'),
-                               ref_table, @extschema@.spind_quoted_list(ref_columns),
-                               CASE WHEN ref_is_unique THEN 'which was not ranked as a parent'
-                                    ELSE 'which is not unique' END)
-                 FROM @extschema@.spind_inds
-                 WHERE dep_relid = dep AND dep_attnums = attnums
-                   AND @extschema@.spind_may_read(ref_relid, ref_attnums)
-                 GROUP BY ref_table, ref_columns, ref_is_unique
-                 ORDER BY max(coverage) DESC, ref_table, ref_columns LIMIT 3);
+    RETURN (
+        SELECT format('no %s holds the values, among the tables that the run read and that you may read',
+                      CASE WHEN bool_or(ref_is_unique) THEN 'likely parent' ELSE 'key' END)
+               || array_agg(format('%s of its rows match %I (%s), %s', to_char(100 * coverage, 'FM990.0%'),
+                                   ref_table, @extschema@.spind_quoted_list(ref_columns),
+                                   CASE WHEN ref_is_unique THEN 'which was not ranked as a parent'
+                                        ELSE 'which is not unique' END)
+                            ORDER BY coverage DESC, ref_table, ref_columns)
+        FROM (SELECT ref_table, ref_columns, ref_is_unique, max(coverage) AS coverage
+              FROM @extschema@.spind_inds
+              WHERE dep_relid = dep AND dep_attnums = attnums
+                AND @extschema@.spind_may_read(ref_relid, ref_attnums)
+              GROUP BY ref_table, ref_columns, ref_is_unique
+              ORDER BY coverage DESC, ref_table, ref_columns LIMIT 3) AS nearest);
 END $$;
 COMMENT ON FUNCTION spind_why_no_parent(oid, smallint[]) IS
     'internal: why no run has a parent for these columns';
