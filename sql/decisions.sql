@@ -58,14 +58,14 @@ SELECT * FROM spind_fix_sql(1, 'delete');
 SELECT * FROM spind_relationship;
 DELETE FROM spind_decision;
 SELECT spind_finish_run(1);
-SELECT spind_record_decision((current_user, (1, 'orders'::regclass, '{2}', 'customers'::regclass, '{1}', NULL)),
+SELECT spind_record_decision((current_user, (1, 'orders'::regclass, '{2}', 'customers'::regclass, '{1}', NULL, NULL)),
                              'rejected', NULL);
 
 -- The function that writes takes no other role's name, and no condition of the caller's making.
 SET ROLE regress_spind_reader;
 SELECT spind_record_decision(('regress_spind_owner', spind_look_up(1)), 'rejected', NULL);
 SELECT spind_record_decision(NULL, 'rejected', NULL);
-SELECT spind_record_decision((current_user, (1, 'orders'::regclass, '{2}', 'customers'::regclass, '{1}', 'true')),
+SELECT spind_record_decision((current_user, (1, 'orders'::regclass, '{2}', 'customers'::regclass, '{1}', 'true', NULL)),
                              'accepted', NULL);
 SELECT spind_retract(1);
 RESET ROLE;

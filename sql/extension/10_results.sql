@@ -107,12 +107,14 @@ CREATE TABLE spind_evidence (
     total            bigint NOT NULL,
     orphan_rows      bigint NOT NULL,
     placeholder_rows bigint NOT NULL,
-    reasons          text[] NOT NULL
+    reasons          text[] NOT NULL,
+    subpath          text
 );
 CREATE INDEX spind_evidence_dependent ON spind_evidence (dep_relid);
 COMMENT ON TABLE spind_evidence IS
     'the likeliest parents of each set of columns, as the current runs ranked them';
 COMMENT ON COLUMN spind_evidence.place IS '1 for the likeliest parent, then its runners-up';
+COMMENT ON COLUMN spind_evidence.subpath IS 'where inside the dependent column the values lie, or NULL';
 COMMENT ON COLUMN spind_evidence.total IS 'dependent rows with no null in the columns';
 
 -- Under a publication FOR ALL TABLES, a table with no replica identity refuses DELETE.

@@ -13,7 +13,8 @@ CREATE TABLE spind_relationship (
     dep_attnums smallint[] NOT NULL,
     ref_relid   oid NOT NULL,
     ref_attnums smallint[] NOT NULL,
-    condition   text
+    condition   text,
+    subpath     text
 );
 CREATE INDEX spind_relationship_dependent ON spind_relationship (dep_relid, dep_attnums);
 CREATE INDEX spind_relationship_id ON spind_relationship (id);
@@ -31,6 +32,12 @@ WHERE spind_may_read(dep_relid, dep_attnums) AND spind_may_read(ref_relid, ref_a
 COMMENT ON VIEW spind_readable_relationships IS
     'internal: the relationships of which the current role may read both sides';
 GRANT SELECT ON spind_readable_relationships TO PUBLIC;
+
+CREATE FUNCTION spind_dep_columns(r spind_relationship) RETURNS text[]
+LANGUAGE sql STABLE
+RETURN spind_with_subpath(spind_column_names((r).dep_relid, (r).dep_attnums), (r).subpath);
+COMMENT ON FUNCTION spind_dep_columns(spind_relationship) IS
+    'internal: the current names of the dependent side, such as tag_ids[]; NULL after a drop';
 
 CREATE FUNCTION spind_is_dropped(id bigint) RETURNS boolean
 LANGUAGE sql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -112,7 +119,8 @@ CREATE FUNCTION spind_named_relationship(dep regclass, dep_columns text[],
 RETURNS spind_relationship
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    dep_attnums smallint[] := @extschema@.spind_checked_columns(dep, dep_columns);
+    named record := @extschema@.spind_split_subpath(dep, dep_columns);
+    dep_attnums smallint[] := @extschema@.spind_checked_columns(dep, named.names);
     ref_attnums smallint[];
 BEGIN
     IF ref IS NOT NULL AND ref_columns IS NULL THEN
@@ -128,11 +136,12 @@ BEGIN
         RAISE invalid_foreign_key USING
             MESSAGE = 'the numbers of dependent and referenced columns differ';
     END IF;
-    IF dep = ref AND dep_attnums = ref_attnums THEN
+    IF dep = ref AND dep_attnums = ref_attnums AND named.subpath IS NULL THEN
         RAISE invalid_foreign_key USING MESSAGE = 'columns cannot reference themselves';
     END IF;
     RETURN ROW(NULL::bigint, dep::oid, @extschema@.spind_in_table_order(dep_attnums, dep_attnums),
-               ref::oid, @extschema@.spind_in_table_order(ref_attnums, dep_attnums), NULL::text);
+               ref::oid, @extschema@.spind_in_table_order(ref_attnums, dep_attnums), NULL::text,
+               named.subpath);
 END $$;
 COMMENT ON FUNCTION spind_named_relationship(regclass, text[], regclass, text[]) IS
     'internal: the relationship that the caller spelled out, with no id, or an error';

@@ -11,14 +11,11 @@ CREATE TYPE spind_column AS (
 );
 COMMENT ON TYPE spind_column IS 'internal: a column and the class in which its values compare';
 
-CREATE FUNCTION spind_describe_column(rel oid, column_number smallint) RETURNS spind_column
-LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION spind_classify(col spind_column) RETURNS spind_column
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    col @extschema@.spind_column;
     base record;
 BEGIN
-    SELECT attname, atttypid, false, NULL, attcollation, attnotnull INTO col
-    FROM pg_attribute WHERE attrelid = rel AND attnum = column_number;
     LOOP
         SELECT typtype, typname, typbasetype, typnotnull INTO base FROM pg_type WHERE oid = col.type;
         EXIT WHEN NOT FOUND OR base.typtype <> 'd';
@@ -40,7 +37,51 @@ BEGIN
         ELSE 'printed' END;
     RETURN col;
 END $$;
+COMMENT ON FUNCTION spind_classify(spind_column) IS 'internal: resolves domains, and fills in the class';
+
+CREATE FUNCTION spind_describe_column(rel oid, column_number smallint) RETURNS spind_column
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    col @extschema@.spind_column;
+BEGIN
+    SELECT attname, atttypid, false, NULL, attcollation, attnotnull INTO col
+    FROM pg_attribute WHERE attrelid = rel AND attnum = column_number;
+    RETURN @extschema@.spind_classify(col);
+END $$;
 COMMENT ON FUNCTION spind_describe_column(oid, smallint) IS 'internal: one column, as it is now';
+
+CREATE FUNCTION spind_element_of(col spind_column) RETURNS spind_column
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN (SELECT spind_classify(((col).name, typelem, false, NULL, (col).collation_id, false))
+        FROM pg_type WHERE oid = (col).type AND typsubscript = 'array_subscript_handler'::regproc);
+COMMENT ON FUNCTION spind_element_of(spind_column) IS
+    'internal: the elements of an array, as a column of the same name; NULL for any other type';
+
+CREATE FUNCTION spind_holds_json(col spind_column) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN coalesce((spind_element_of(col)).type, (col).type) = ANY ('{json,jsonb}'::regtype[]);
+COMMENT ON FUNCTION spind_holds_json(spind_column) IS
+    'internal: whether a column holds documents, or arrays of them';
+
+-- The scalars of a document are described as text.  The type is null if the subpath does not fit.
+CREATE FUNCTION spind_describe_dependent(r spind_relationship, place integer) RETURNS spind_column
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    col @extschema@.spind_column := @extschema@.spind_describe_column(r.dep_relid, r.dep_attnums[place]);
+    element @extschema@.spind_column;
+BEGIN
+    IF r.subpath IS NULL THEN
+        RETURN col;
+    END IF;
+    element := @extschema@.spind_element_of(col);
+    IF @extschema@.spind_holds_json(col) AND (element.type IS NULL OR starts_with(r.subpath, '[]')) THEN
+        RETURN (col.name, 'text'::regtype::oid, false, 'text'::text, '"default"'::regcollation::oid, false);
+    END IF;
+    col.type := NULL;
+    RETURN CASE WHEN r.subpath = '[]' AND element.type IS NOT NULL THEN element ELSE col END;
+END $$;
+COMMENT ON FUNCTION spind_describe_dependent(spind_relationship, integer) IS
+    'internal: one dependent column of a relationship, or the values at its subpath';
 
 CREATE FUNCTION spind_column_pairs(r spind_relationship)
 RETURNS TABLE (place integer, dep spind_column, ref spind_column)
@@ -48,7 +89,7 @@ LANGUAGE plpgsql STABLE ROWS 2 SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     FOR i IN 1 .. cardinality(r.dep_attnums) LOOP
         place := i;
-        dep := @extschema@.spind_describe_column(r.dep_relid, r.dep_attnums[i]);
+        dep := @extschema@.spind_describe_dependent(r, i);
         ref := @extschema@.spind_describe_column(r.ref_relid, r.ref_attnums[i]);
         RETURN NEXT;
     END LOOP;
@@ -102,8 +143,15 @@ COMMENT ON FUNCTION spind_can_reference(spind_column, spind_column) IS
 CREATE FUNCTION spind_type_mismatch(r spind_relationship) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+    IF r.subpath IS NOT NULL THEN
+        IF (@extschema@.spind_describe_dependent(r, 1)).type IS NULL THEN
+            RETURN (SELECT format('column "%s" of type %s has no values at %s',
+                                  name, format_type(type, NULL), r.subpath)
+                    FROM @extschema@.spind_describe_column(r.dep_relid, r.dep_attnums[1]));
+        END IF;
+    END IF;
     RETURN (SELECT format('column "%s" of type %s cannot be compared with column "%s" of type %s',
-                          (dep).name, format_type((dep).type, NULL),
+                          concat((dep).name, r.subpath), format_type((dep).type, NULL),
                           (ref).name, format_type((ref).type, NULL))
             FROM @extschema@.spind_column_pairs(r),
                  LATERAL (SELECT ARRAY[(dep).type_class, (ref).type_class]) AS pair (classes)

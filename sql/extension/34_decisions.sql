@@ -1,6 +1,6 @@
 
 -- Decisions.  Each role has at most one per relationship.  Everyone may read them, as everyone
--- may read a COMMENT, so a condition, which holds a literal, is kept only as a digest.
+-- may read a COMMENT, so a condition or a subpath, which holds data, is kept only as a digest.
 
 CREATE TABLE spind_decision (
     -- A dump rewrites these six; see the next file.
@@ -18,7 +18,8 @@ CREATE TABLE spind_decision (
     decision         text NOT NULL CHECK (decision IN ('accepted', 'rejected', 'declared')),
     for_everyone     boolean NOT NULL,
     decided_at       timestamptz NOT NULL,
-    note             text
+    note             text,
+    subpath_digest   bytea NOT NULL
 );
 CREATE INDEX spind_decision_dependent ON spind_decision (dep_relid, dep_attnums);
 ALTER TABLE spind_decision REPLICA IDENTITY FULL;
@@ -34,7 +35,10 @@ COMMENT ON FUNCTION spind_digest(text) IS 'internal: stands for a condition; emp
 CREATE VIEW spind_decisions WITH (security_invoker) AS
 SELECT d.id, d.decision,
        dep_schema.nspname::text COLLATE "default" AS dep_schema,
-       dep.relname::text COLLATE "default" AS dep_table, dep_columns,
+       dep.relname::text COLLATE "default" AS dep_table,
+       spind_with_subpath(dep_columns, CASE WHEN d.subpath_digest <> '' THEN coalesce(
+           (SELECT min(r.subpath) FROM spind_readable_relationships r
+            WHERE r.id = d.id AND spind_digest(r.subpath) = d.subpath_digest), '->...') END) AS dep_columns,
        ref_schema.nspname::text COLLATE "default" AS ref_schema,
        ref.relname::text COLLATE "default" AS ref_table, ref_columns,
        d.condition_digest <> '' AS has_condition,
@@ -57,10 +61,11 @@ GRANT SELECT ON spind_decisions TO PUBLIC;
 
 -- A role that may only read a table must not be able to hide a suggestion from its owner.
 CREATE VIEW spind_decisions_in_force WITH (security_invoker) AS
-SELECT DISTINCT ON (d.dep_relid, d.dep_attnums, d.ref_relid, d.ref_attnums, d.condition_digest) d.*
+SELECT DISTINCT ON (d.dep_relid, d.dep_attnums, d.ref_relid, d.ref_attnums, d.condition_digest,
+                    d.subpath_digest) d.*
 FROM spind_decision d, pg_roles reader
 WHERE reader.rolname = current_user AND (d.for_everyone OR d.role_id = reader.oid)
-ORDER BY d.dep_relid, d.dep_attnums, d.ref_relid, d.ref_attnums, d.condition_digest,
+ORDER BY d.dep_relid, d.dep_attnums, d.ref_relid, d.ref_attnums, d.condition_digest, d.subpath_digest,
          d.role_id IS DISTINCT FROM reader.oid, d.decided_at DESC;
 COMMENT ON VIEW spind_decisions_in_force IS
     'internal: per relationship, the current role''s decision, or else the newest one for everyone';
@@ -74,7 +79,8 @@ BEGIN
     SELECT * INTO found_decision FROM @extschema@.spind_decisions_in_force d
     WHERE (d.dep_relid, d.dep_attnums, d.ref_relid, d.ref_attnums)
           = (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
-      AND d.condition_digest = @extschema@.spind_digest(r.condition);
+      AND d.condition_digest = @extschema@.spind_digest(r.condition)
+      AND d.subpath_digest = @extschema@.spind_digest(r.subpath);
     RETURN found_decision;
 END $$;
 COMMENT ON FUNCTION spind_decision_on(spind_relationship) IS
@@ -89,7 +95,7 @@ BEGIN
     SELECT min(known.id) INTO chosen FROM @extschema@.spind_relationship known
     WHERE (known.dep_relid, known.dep_attnums, known.ref_relid, known.ref_attnums)
           = (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
-      AND known.condition IS NOT DISTINCT FROM r.condition;
+      AND (known.condition, known.subpath) IS NOT DISTINCT FROM (r.condition, r.subpath);
     IF chosen IS NOT NULL THEN
         RETURN chosen;
     END IF;
@@ -98,12 +104,13 @@ BEGIN
     SELECT coalesce(r.id, min(d.id)) INTO chosen FROM @extschema@.spind_decision d
     WHERE (d.dep_relid, d.dep_attnums, d.ref_relid, d.ref_attnums)
           = (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
-      AND d.condition_digest = @extschema@.spind_digest(r.condition);
+      AND d.condition_digest = @extschema@.spind_digest(r.condition)
+      AND d.subpath_digest = @extschema@.spind_digest(r.subpath);
     WHILE chosen IS NULL OR EXISTS (SELECT FROM @extschema@.spind_relationship WHERE id = chosen) LOOP
         chosen := nextval('@extschema@.spind_relationship_ids');
     END LOOP;
     INSERT INTO @extschema@.spind_relationship
-    VALUES (chosen, r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums, r.condition);
+    VALUES (chosen, r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums, r.condition, r.subpath);
     RETURN chosen;
 END $$;
 COMMENT ON FUNCTION spind_assign_id(spind_relationship) IS
@@ -126,6 +133,8 @@ BEGIN
        OR array_dims(r.dep_attnums || r.ref_attnums) <> format('[1:%s]', 2 * cardinality(r.dep_attnums))
        OR @extschema@.spind_column_names(r.dep_relid, r.dep_attnums) IS NULL
        OR @extschema@.spind_column_names(r.ref_relid, r.ref_attnums) IS NULL
+       OR r.subpath IS DISTINCT FROM @extschema@.spind_clean_subpath(r.subpath)
+       OR (r.subpath IS NOT NULL AND cardinality(r.dep_attnums) > 1)
        OR (r.condition IS NOT NULL AND NOT EXISTS (
            SELECT FROM @extschema@.spind_relationship known WHERE known.id = r.id AND known = r)) THEN
         RAISE invalid_parameter_value USING MESSAGE = 'relationship is not valid';
@@ -136,14 +145,16 @@ BEGIN
     DELETE FROM @extschema@.spind_decision d
     WHERE (d.dep_relid, d.dep_attnums, d.ref_relid, d.ref_attnums, d.role_id)
           = (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums, decider)
-      AND d.condition_digest = @extschema@.spind_digest(r.condition);
+      AND d.condition_digest = @extschema@.spind_digest(r.condition)
+      AND d.subpath_digest = @extschema@.spind_digest(r.subpath);
     IF decision IS NULL THEN
         RETURN CASE WHEN FOUND THEN r.id END;
     END IF;
     INSERT INTO @extschema@.spind_decision
     SELECT r.dep_relid, r.ref_relid, decider, NULL, NULL, role, r.dep_attnums, r.ref_attnums,
            @extschema@.spind_digest(r.condition), r.id, decision,
-           pg_has_role(decider, relowner, 'USAGE'), clock_timestamp(), note
+           pg_has_role(decider, relowner, 'USAGE'), clock_timestamp(), note,
+           @extschema@.spind_digest(r.subpath)
     FROM pg_class WHERE oid = r.dep_relid;
     RETURN r.id;
 END $$;

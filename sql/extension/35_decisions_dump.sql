@@ -49,9 +49,11 @@ BEGIN
     NEW.role_id := (SELECT oid FROM pg_roles WHERE rolname = NEW.role_name);
     NEW.dep_path := NULL;
     NEW.ref_path := NULL;
-    IF NEW.condition_digest = '' THEN
+    -- Only one subpath holds no data, and can be told by its digest.
+    IF NEW.condition_digest = '' AND NEW.subpath_digest IN ('', @extschema@.spind_digest('[]'::text)) THEN
         NEW.id := @extschema@.spind_assign_id((NEW.id, dep, NEW.dep_attnums,
-                                               ref, NEW.ref_attnums, NULL));
+                                               ref, NEW.ref_attnums, NULL,
+                                               CASE WHEN NEW.subpath_digest <> '' THEN '[]' END));
     END IF;
     RETURN NEW;
 END $$;

@@ -40,13 +40,14 @@ BEGIN
     PERFORM @extschema@.spind_forget_dropped();
 
     FOR r IN
-        SELECT NULL::bigint, e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums, e.condition
+        SELECT NULL::bigint, e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums, e.condition,
+               e.subpath
         FROM @extschema@.spind_evidence e
         WHERE e.run_id = spind_finish_run.run_id
           AND (e.is_suggested OR (e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums) IN (
                SELECT k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums
                FROM @extschema@.spind_foreign_keys k WHERE NOT k.is_valid))
-        ORDER BY e.score DESC, e.dep_relid, e.dep_attnums, e.place, e.condition
+        ORDER BY e.score DESC, e.dep_relid, e.dep_attnums, e.place, e.condition, e.subpath
     LOOP
         PERFORM @extschema@.spind_assign_id(r);
     END LOOP;

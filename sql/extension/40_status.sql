@@ -8,7 +8,7 @@ DECLARE
 BEGIN
     SELECT * INTO declared FROM @extschema@.spind_foreign_keys k
     WHERE (k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums)
-          = (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
+          = (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums) AND r.subpath IS NULL
     ORDER BY k.is_valid DESC, k.name LIMIT 1;
     RETURN declared;
 END $$;
@@ -55,6 +55,9 @@ DECLARE
     persistence text := (SELECT relpersistence FROM pg_class WHERE oid = r.dep_relid)::text
                      || (SELECT relpersistence FROM pg_class WHERE oid = r.ref_relid)::text;
 BEGIN
+    IF r.subpath IS NOT NULL THEN
+        RETURN 'the values lie inside a column, and a foreign key compares whole columns';
+    END IF;
     IF r.condition IS NOT NULL THEN
         RETURN 'it holds only under a condition, and a foreign key applies to every row';
     END IF;
@@ -144,7 +147,7 @@ BEGIN
     END IF;
 
     SELECT * INTO declared FROM @extschema@.spind_foreign_keys k
-    WHERE k.dep_relid = r.dep_relid AND k.dep_attnums @> r.dep_attnums
+    WHERE k.dep_relid = r.dep_relid AND k.dep_attnums @> r.dep_attnums AND r.subpath IS NULL
       AND (k.dep_attnums = r.dep_attnums OR (k.ref_relid = r.ref_relid AND NOT EXISTS (
            SELECT FROM unnest(r.dep_attnums, r.ref_attnums) AS pair (dep, ref)
            WHERE k.ref_attnums[array_position(k.dep_attnums, pair.dep)] <> pair.ref)))
@@ -158,6 +161,7 @@ BEGIN
     SELECT * INTO decided FROM @extschema@.spind_decisions_in_force d
     WHERE (d.dep_relid, d.dep_attnums) = (r.dep_relid, r.dep_attnums) AND d.decision <> 'rejected'
       AND d.condition_digest = @extschema@.spind_digest(r.condition)
+      AND d.subpath_digest = @extschema@.spind_digest(r.subpath)
       AND @extschema@.spind_column_names(d.ref_relid, d.ref_attnums) IS NOT NULL;
     IF FOUND THEN
         RETURN format('%I %s another parent, as id %s', decided.role_name, decided.decision, decided.id);

@@ -16,7 +16,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN (SELECT e FROM spind_evidence e
         WHERE (e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums)
               = ((r).dep_relid, (r).dep_attnums, (r).ref_relid, (r).ref_attnums)
-          AND e.condition IS NOT DISTINCT FROM (r).condition
+          AND (e.condition, e.subpath) IS NOT DISTINCT FROM ((r).condition, (r).subpath)
         ORDER BY e.run_id DESC LIMIT 1);
 COMMENT ON FUNCTION spind_evidence_for(spind_relationship) IS
     'internal: the newest evidence for a relationship that the current role may see';
@@ -24,20 +24,20 @@ COMMENT ON FUNCTION spind_evidence_for(spind_relationship) IS
 -- A parent that someone declared or accepted comes before the one that the ranking prefers.
 CREATE VIEW spind_chosen_parents WITH (security_invoker) AS
 WITH counted AS (
-    SELECT DISTINCT ON (dep_relid, dep_attnums, ref_relid, ref_attnums, r.condition)
+    SELECT DISTINCT ON (dep_relid, dep_attnums, ref_relid, ref_attnums, r.condition, r.subpath)
            r.id, e.*
     FROM spind_readable_relationships r
     JOIN spind_evidence e USING (dep_relid, dep_attnums, ref_relid, ref_attnums)
-    WHERE e.condition IS NOT DISTINCT FROM r.condition
-    ORDER BY dep_relid, dep_attnums, ref_relid, ref_attnums, r.condition, e.run_id DESC, r.id)
-SELECT DISTINCT ON (c.dep_relid, c.dep_attnums, c.condition) c.*, relationship, decision
+    WHERE (e.condition, e.subpath) IS NOT DISTINCT FROM (r.condition, r.subpath)
+    ORDER BY dep_relid, dep_attnums, ref_relid, ref_attnums, r.condition, r.subpath, e.run_id DESC, r.id)
+SELECT DISTINCT ON (c.dep_relid, c.dep_attnums, c.condition, c.subpath) c.*, relationship, decision
 FROM counted c,
 LATERAL (SELECT (c.id, c.dep_relid, c.dep_attnums, c.ref_relid, c.ref_attnums,
-                 c.condition)::spind_relationship) AS typed (relationship),
+                 c.condition, c.subpath)::spind_relationship) AS typed (relationship),
 LATERAL (SELECT decision FROM spind_decision_on(relationship)) AS decided,
 LATERAL (SELECT is_valid FROM spind_constraint_for(relationship)) AS declared
 WHERE c.is_suggested OR NOT is_valid OR decision <> 'rejected'
-ORDER BY c.dep_relid, c.dep_attnums, c.condition, is_valid IS NOT FALSE,
+ORDER BY c.dep_relid, c.dep_attnums, c.condition, c.subpath, is_valid IS NOT FALSE,
          (decision <> 'rejected') IS NOT TRUE, c.run_id DESC, c.place;
 COMMENT ON VIEW spind_chosen_parents IS
     'internal: one parent per set of columns, with its newest evidence';
@@ -58,7 +58,7 @@ JOIN pg_class dep ON dep.oid = c.dep_relid
 JOIN pg_class ref ON ref.oid = c.ref_relid
 JOIN pg_namespace dep_schema ON dep_schema.oid = dep.relnamespace
 JOIN pg_namespace ref_schema ON ref_schema.oid = ref.relnamespace,
-spind_column_names(c.dep_relid, c.dep_attnums) AS dep_columns,
+spind_dep_columns(c.relationship) AS dep_columns,
 spind_column_names(c.ref_relid, c.ref_attnums) AS ref_columns,
 spind_status(c.relationship, c.orphan_rows + c.placeholder_rows = 0) AS live
 WHERE dep_columns IS NOT NULL AND ref_columns IS NOT NULL

@@ -71,7 +71,27 @@ END $$;
 COMMENT ON FUNCTION spind_equal(spind_column, text, spind_column, text) IS
     'internal: true where a dependent value equals a referenced one';
 
--- The predicates below are on a row of the dependent table, which has the alias dep.
+-- The predicates below are on a row of spind_dependent_rows, which has the alias dep.
+
+-- A scalar of a document is spelled as text there, but only a string or a bigint equals text.
+CREATE FUNCTION spind_json_equal(dep spind_column, ref spind_column) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    dep_source text := format('dep.%I', dep.name);
+    ref_source text := format('ref.%I', ref.name);
+    is_bigint text := format('CASE WHEN %1$s ~ ''^(0|-?[1-9][0-9]{0,18})$'' THEN %1$s::numeric '
+                             'BETWEEN ''-9223372036854775808'' AND ''9223372036854775807'' END', dep_source);
+BEGIN
+    IF ref.type_class IN ('numeric', 'float') THEN
+        RETURN format('%s = CASE WHEN dep.spind_json_type = ''number'' OR %s THEN %s::numeric END',
+                      @extschema@.spind_operand(ref, ref_source), is_bigint, dep_source);
+    END IF;
+    RETURN @extschema@.spind_equal(dep, dep_source, ref, ref_source)
+        || CASE WHEN ref.type_class IN ('integer', 'uuid') THEN ''
+                ELSE format(' AND (dep.spind_json_type = ''string'' OR %s)', is_bigint) END;
+END $$;
+COMMENT ON FUNCTION spind_json_equal(spind_column, spind_column) IS
+    'internal: true where a scalar of a document equals a referenced value';
 
 CREATE FUNCTION spind_is_counted(r spind_relationship) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
@@ -88,8 +108,9 @@ CREATE FUNCTION spind_is_violation(r spind_relationship) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN (SELECT format('%s AND NOT EXISTS (SELECT FROM %s AS ref WHERE %s)',
                       spind_is_counted(r), spind_scan_target((r).ref_relid),
-                      string_agg(spind_equal(dep, format('dep.%I', (dep).name),
-                                             ref, format('ref.%I', (ref).name)),
+                      string_agg(CASE WHEN spind_is_in_json(r) THEN spind_json_equal(dep, ref)
+                                      ELSE spind_equal(dep, format('dep.%I', (dep).name),
+                                                       ref, format('ref.%I', (ref).name)) END,
                                  ' AND ' ORDER BY place))
         FROM spind_column_pairs(r));
 COMMENT ON FUNCTION spind_is_violation(spind_relationship) IS
@@ -99,7 +120,7 @@ COMMENT ON FUNCTION spind_is_violation(spind_relationship) IS
 CREATE FUNCTION spind_is_placeholder(r spind_relationship, source text DEFAULT NULL) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    col @extschema@.spind_column := @extschema@.spind_describe_column(r.dep_relid, r.dep_attnums[1]);
+    col @extschema@.spind_column := @extschema@.spind_describe_dependent(r, 1);
     is_number boolean := @extschema@.spind_is_number(col);
     listed text;
 BEGIN

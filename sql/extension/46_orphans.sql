@@ -41,7 +41,7 @@ BEGIN ATOMIC
         'SELECT (SELECT count(*) FROM %1$s AS dep WHERE %2$s), '
         '       count(*) FILTER (WHERE NOT %4$s), count(*) FILTER (WHERE %4$s) '
         'FROM %1$s AS dep WHERE %3$s',
-        spind_scan_target((r).dep_relid), spind_is_counted(r), spind_is_violation(r),
+        spind_dependent_rows(r), spind_is_counted(r), spind_is_violation(r),
         coalesce(spind_is_placeholder(r), 'false')))
         AS counts (total bigint, orphan_rows bigint, placeholder_rows bigint);
 END;
@@ -90,7 +90,7 @@ BEGIN
                     WHEN %11$s THEN 'missing'
                     ELSE 'uncastable' END
         FROM orphan LEFT JOIN near USING (place) ORDER BY place
-        $query$, piece.columns, piece.aliases, @extschema@.spind_scan_target(r.dep_relid),
+        $query$, piece.columns, piece.aliases, @extschema@.spind_dependent_rows(r),
         @extschema@.spind_is_violation(r), max_rows, piece.has_text,
         @extschema@.spind_scan_target(r.ref_relid), piece.nearly_equal, piece.shown,
         coalesce(@extschema@.spind_is_placeholder(r, 'orphan.v1'), 'false'),

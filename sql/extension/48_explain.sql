@@ -2,17 +2,20 @@
 -- Why a set of columns has the parent that it has, or none.
 
 -- What the stored runs say when the ranking has nothing for these columns.
-CREATE FUNCTION spind_why_no_parent(dep oid, attnums smallint[]) RETURNS text[]
+CREATE FUNCTION spind_why_no_parent(dep oid, attnums smallint[], subpath text) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     reasons text[];
+    names text[] := @extschema@.spind_with_subpath(@extschema@.spind_column_names(dep, attnums), subpath);
+    has_inside boolean := @extschema@.spind_has_inside(@extschema@.spind_describe_column(dep, attnums[1]));
 BEGIN
     reasons := ARRAY(
         SELECT DISTINCT format('the run left out %s: %s',
                                coalesce('column ' || quote_ident(s.column_name), 'the table'), s.reason)
         FROM @extschema@.spind_skipped s
         WHERE s.relid = dep
-          AND (s.column_name IS NULL OR s.column_name = ANY (@extschema@.spind_column_names(dep, attnums))));
+          AND (s.column_name IS NULL OR s.column_name = ANY (@extschema@.spind_column_names(dep, attnums))))
+        || @extschema@.spind_nested_notes(dep, attnums, subpath);
     IF reasons <> '{}' THEN
         RETURN reasons;
     END IF;
@@ -34,12 +37,12 @@ BEGIN
                             ORDER BY coverage DESC, ref_table, ref_columns)
         FROM (SELECT ref_table, ref_columns, ref_is_unique, max(coverage) AS coverage
               FROM @extschema@.spind_inds
-              WHERE dep_relid = dep AND dep_attnums = attnums
+              WHERE dep_relid = dep AND dep_attnums = attnums AND (dep_columns = names OR NOT has_inside)
                 AND @extschema@.spind_may_read(ref_relid, ref_attnums)
               GROUP BY ref_table, ref_columns, ref_is_unique
               ORDER BY coverage DESC, ref_table, ref_columns LIMIT 3) AS nearest);
 END $$;
-COMMENT ON FUNCTION spind_why_no_parent(oid, smallint[]) IS
+COMMENT ON FUNCTION spind_why_no_parent(oid, smallint[], text) IS
     'internal: why no run has a parent for these columns';
 
 CREATE FUNCTION spind_run_covers(run spind_runs, rel oid) RETURNS boolean
@@ -62,6 +65,7 @@ BEGIN
     e.dep_attnums := r.dep_attnums;
     e.ref_relid := r.ref_relid;
     e.ref_attnums := r.ref_attnums;
+    e.subpath := r.subpath;
     e.reasons := ARRAY[coalesce(mismatch, 'no stored run ranked this parent')];
     IF mismatch IS NOT NULL OR @extschema@.spind_untrusted_relation(r) IS NOT NULL THEN
         RETURN e;
@@ -69,7 +73,8 @@ BEGIN
 
     SELECT * INTO e.total, e.orphan_rows, e.placeholder_rows FROM @extschema@.spind_recount(r);
     e.reasons := e.reasons || CASE e.total WHEN 0 THEN 'no row has a value to look up' ELSE
-        format('%s of %s rows have a parent now', e.total - e.orphan_rows - e.placeholder_rows, e.total) END;
+        format('%s of %s %s have a parent now', e.total - e.orphan_rows - e.placeholder_rows, e.total,
+               CASE WHEN r.subpath IS NULL THEN 'rows' ELSE 'values' END) END;
     IF NOT @extschema@.spind_has_key(r.ref_relid, r.ref_attnums) THEN
         e.reasons := e.reasons || 'the referenced columns are not a declared key'::text;
     END IF;
@@ -85,7 +90,8 @@ RETURNS TABLE (id bigint, verdict text, parent text, condition text, score float
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 #variable_conflict use_column
 DECLARE
-    attnums smallint[] := @extschema@.spind_checked_columns(dep, dep_columns);
+    named record := @extschema@.spind_split_subpath(dep, dep_columns);
+    attnums smallint[] := @extschema@.spind_checked_columns(dep, named.names);
     asked @extschema@.spind_relationship;
     known @extschema@.spind_evidence[];
     declared text[];
@@ -97,7 +103,7 @@ BEGIN
 
     known := ARRAY(
         SELECT DISTINCT ON (e.ref_relid, e.ref_attnums, e.condition) e FROM @extschema@.spind_evidence e
-        WHERE e.dep_relid = dep AND e.dep_attnums = attnums
+        WHERE e.dep_relid = dep AND e.dep_attnums = attnums AND e.subpath IS NOT DISTINCT FROM named.subpath
           AND @extschema@.spind_may_read(e.ref_relid, e.ref_attnums)
           AND @extschema@.spind_column_names(e.ref_relid, e.ref_attnums) IS NOT NULL
         ORDER BY e.ref_relid, e.ref_attnums, e.condition, e.run_id DESC);
@@ -121,10 +127,10 @@ BEGIN
         SELECT min(r.id) FROM @extschema@.spind_readable_relationships r
         WHERE (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
               = (e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums)
-          AND r.condition IS NOT DISTINCT FROM e.condition) AS numbered (id)
+          AND (r.condition, r.subpath) IS NOT DISTINCT FROM (e.condition, e.subpath)) AS numbered (id)
     CROSS JOIN LATERAL (
         SELECT (numbered.id, e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums,
-                e.condition)::@extschema@.spind_relationship) AS typed (relationship)
+                e.condition, e.subpath)::@extschema@.spind_relationship) AS typed (relationship)
     CROSS JOIN @extschema@.spind_why_settled(relationship) AS settled
     LEFT JOIN LATERAL (
         SELECT c.reasons || live.reasons
@@ -153,11 +159,12 @@ BEGIN
         || ARRAY(
         SELECT DISTINCT format('these columns are part of (%s), which was ranked as a whole',
                                @extschema@.spind_quoted_list(@extschema@.spind_column_names(dep, c.dep_attnums)))
-        FROM @extschema@.spind_chosen_parents c WHERE c.dep_relid = dep AND c.dep_attnums @> attnums);
+        FROM @extschema@.spind_chosen_parents c WHERE c.dep_relid = dep AND c.dep_attnums @> attnums
+          AND c.subpath IS NULL AND named.subpath IS NULL);
     verdict := CASE WHEN EXISTS (SELECT FROM @extschema@.spind_foreign_keys k
                                  WHERE k.dep_relid = dep AND k.dep_attnums = attnums AND k.is_valid)
                     THEN 'enforced' ELSE 'not_suggested' END;
-    reasons := coalesce(nullif(declared, '{}'), @extschema@.spind_why_no_parent(dep, attnums));
+    reasons := coalesce(nullif(declared, '{}'), @extschema@.spind_why_no_parent(dep, attnums, named.subpath));
     RETURN NEXT;
 END $$;
 COMMENT ON FUNCTION spind_explain(regclass, text[], regclass, text[]) IS

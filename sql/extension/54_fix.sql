@@ -158,6 +158,8 @@ BEGIN
             HINT = 'Valid strategies are set_null, delete and insert_parent.';
     END IF;
     refusal := CASE
+        WHEN r.subpath IS NOT NULL
+            THEN 'The values lie inside a column, and the scripts repair whole columns.'
         WHEN EXISTS (SELECT FROM unnest(ARRAY[r.dep_relid, changed]) rel,
                                  @extschema@.spind_partition_tree(rel)
                      WHERE relkind NOT IN ('r', 'p'))

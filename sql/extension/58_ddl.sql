@@ -14,7 +14,7 @@ BEGIN
     IF obstacle IS NOT NULL AND (declared.name IS NULL OR r.condition IS NOT NULL) THEN
         RETURN QUERY VALUES (1,
             format('SELECT count(*) AS orphan_rows FROM %s AS dep WHERE %s;',
-                   @extschema@.spind_scan_target(r.dep_relid), @extschema@.spind_is_orphan(r)),
+                   @extschema@.spind_dependent_rows(r), @extschema@.spind_is_orphan(r)),
             'ACCESS SHARE on both tables',
             format('No constraint can enforce this relationship: %s. This query checks it.', obstacle));
         RETURN;

@@ -8,7 +8,7 @@ SELECT k.*,
          WHERE (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
                = (k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums)
            AND r.condition IS NULL AND NOT k.is_valid),
-        k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums, NULL)::spind_relationship AS relationship
+        k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums, NULL, NULL)::spind_relationship AS relationship
 FROM spind_foreign_keys k JOIN pg_constraint c ON c.oid = k.constraint_id
 WHERE c.conparentid = 0 AND NOT pg_is_other_temp_schema(c.connamespace)
   AND spind_may_read(k.dep_relid, k.dep_attnums) AND spind_may_read(k.ref_relid, k.ref_attnums);
@@ -21,10 +21,11 @@ SELECT DISTINCT ON (spind_identity(relationship)) relationship, watched_as
 FROM (SELECT relationship, 'not_validated' FROM spind_own_foreign_keys WHERE NOT is_valid
       UNION ALL
       SELECT (r.id, r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums,
-              r.condition)::spind_relationship, d.decision
+              r.condition, r.subpath)::spind_relationship, d.decision
       FROM spind_decisions_in_force d
       JOIN spind_readable_relationships r USING (dep_relid, dep_attnums, ref_relid, ref_attnums)
       WHERE d.decision <> 'rejected' AND d.condition_digest = spind_digest(r.condition)
+        AND d.subpath_digest = spind_digest(r.subpath)
      ) AS listed (relationship, watched_as)
 WHERE spind_path((relationship).dep_relid, (relationship).dep_attnums) IS NOT NULL
   AND spind_path((relationship).ref_relid, (relationship).ref_attnums) IS NOT NULL
@@ -106,11 +107,11 @@ BEGIN ATOMIC
     WITH ranked AS MATERIALIZED (
         SELECT spind_identity(relationship) AS identity, relationship, e AS evidence,
                e.is_suggested,
-               bool_or(e.is_suggested) OVER (PARTITION BY e.dep_relid, e.dep_attnums, e.condition)
+               bool_or(e.is_suggested) OVER (PARTITION BY e.dep_relid, e.dep_attnums, e.condition, e.subpath)
                    AS has_suggestion
         FROM spind_evidence e,
              LATERAL (SELECT (NULL, e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums,
-                              e.condition)::spind_relationship) AS typed (relationship)
+                              e.condition, e.subpath)::spind_relationship) AS typed (relationship)
         WHERE e.run_id = spind_followed.run_id),
     known AS MATERIALIZED (
         SELECT DISTINCT ON (1) spind_identity(successor) AS identity, successor AS relationship, before

@@ -20,12 +20,12 @@ BEGIN ATOMIC
         SELECT spind_identity(relationship) AS identity, relationship, s AS suggestion
         FROM spind_fk_suggestions s JOIN spind_readable_relationships r USING (id),
              LATERAL (SELECT (r.id, r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums,
-                              r.condition)::spind_relationship) AS typed (relationship)
+                              r.condition, r.subpath)::spind_relationship) AS typed (relationship)
         WHERE spind_links.label IS NULL OR EXISTS (
             SELECT FROM spind_evidence e
             WHERE (e.label, e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums)
                   = (spind_links.label, r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
-              AND e.condition IS NOT DISTINCT FROM r.condition)),
+              AND (e.condition, e.subpath) IS NOT DISTINCT FROM (r.condition, r.subpath))),
     declared AS MATERIALIZED (
         SELECT DISTINCT ON (1) spind_identity(relationship) AS identity, relationship, name
         FROM spind_own_foreign_keys ORDER BY 1, is_valid DESC, name),

@@ -18,12 +18,14 @@ constexpr std::size_t kBatchCandidates = 65536;
 constexpr std::uint64_t kCountedPastLimit = 20'000'000;
 
 // The chunks were sorted as they were read, so the first level starts with its merge.
-std::vector<MergedAttribute> merge_columns(Leader& leader, Data& data, const Options& options) {
+std::vector<MergedAttribute> merge_columns(Leader& leader, Data& data, const Options& options,
+                                           std::vector<std::vector<Run>> lone_runs) {
   std::vector<Backlog> backlogs;
-  for (ColumnId id = 0; id < data.schema.columns.size(); ++id) {
+  for (ColumnId id = 0; id < data.schema.columns.size() - lone_runs.size(); ++id) {
     const TableId table = data.schema.columns[id].table;
     backlogs.emplace_back(data.chunks[table], id - data.schema.tables[table].first_column);
   }
+  for (std::vector<Run>& runs : lone_runs) backlogs.emplace_back(std::move(runs));
   leader.enter(Phase::kMerge);
   std::vector<MergedAttribute> merged =
       merge_attributes(leader, std::move(backlogs), options.placeholders);
@@ -36,11 +38,12 @@ std::vector<MergedAttribute> merge_columns(Leader& leader, Data& data, const Opt
 
 }  // namespace
 
-Discovery::Discovery(Leader& leader, Schema schema, std::vector<Chunks> chunks, Options options)
+Discovery::Discovery(Leader& leader, Schema schema, std::vector<Chunks> chunks, Options options,
+                     std::vector<std::vector<Run>> lone_runs)
     : leader_(leader),
       options_(std::move(options)),
       data_{std::move(schema), std::move(chunks), {}},
-      columns_(merge_columns(leader, data_, options_)),
+      columns_(merge_columns(leader, data_, options_, std::move(lone_runs))),
       keys_(data_),
       full_budget_(full_level_budget(options_.budgets, data_.cells)),
       key_budget_(key_search_budget(options_.budgets, data_.cells)) {}
@@ -243,7 +246,8 @@ Findings Discovery::findings() const {
       if (counts.total == 0 || (arity > 1 && !counts.ref_is_unique)) continue;
       leader_.process.check_interrupts();
       lattice_.describe(ResultId{arity, index}, result);
-      if (arity == 1 && keys_.is_in_composite_key(result.ref[0])) {
+      if (arity == 1 && keys_.is_in_composite_key(result.ref[0]) &&
+          !data_.schema.columns[result.dep[0]].stands_alone) {
         findings.into_key_parts.push_back({result.dep[0], result.ref[0]});
       }
       if (arity == 1 ? keys_.is_key(result.ref[0]) : keys_.is_key(result.ref)) {

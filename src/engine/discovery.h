@@ -38,8 +38,9 @@ struct Report {
 
 class Discovery {
  public:
-  // `chunks` is indexed by TableId.
-  Discovery(Leader& leader, Schema schema, std::vector<Chunks> chunks, Options options);
+  // `chunks` is indexed by TableId.  `lone_runs` has the runs of each column that stands alone.
+  Discovery(Leader& leader, Schema schema, std::vector<Chunks> chunks, Options options,
+            std::vector<std::vector<Run>> lone_runs = {});
   Discovery(const Discovery&) = delete;
   Discovery& operator=(const Discovery&) = delete;
 

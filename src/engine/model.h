@@ -11,7 +11,8 @@
 namespace spind::engine {
 
 using TableId = std::uint32_t;
-// Columns are numbered across the whole run, table by table, in table order.
+// Columns are numbered across the whole run, table by table, in table order.  Those that stand
+// alone come after all others, and are in no table's range.
 using ColumnId = std::uint32_t;
 using Columns = std::vector<ColumnId>;
 
@@ -42,6 +43,9 @@ struct Table {
 struct Column {
   TableId table = 0;
   ClassId value_class = kTextClass;
+  // Its values do not line up with its table's rows, as the elements of arrays do not.  It has no
+  // chunks, is combined with no other column, and is no key.
+  bool stands_alone = false;
 };
 
 struct Schema {

@@ -7,6 +7,7 @@
 #include "pg/guard.h"
 #include "pg/json.h"
 #include "pg/messages.h"
+#include "pg/read/nested_attributes.h"
 #include "pg/read/read_tables.h"
 #include "pg/run/workers.h"
 #include "pg/settings.h"
@@ -129,10 +130,8 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
   Request request = parse_request(call, takes_schema_array);
   guarded([&] { InitMaterializedSRF(call, 0); });
   check_can_store(request);
-  const Inventory inventory = take_inventory(request);
+  Inventory inventory = take_inventory(request);
   report_inventory(request, inventory);
-  std::optional<Suggestions> suggestions;
-  if (request.options.for_suggestions) suggestions.emplace(inventory);
 
   TempFiles files;
   Workers workers(files, clock, progress);
@@ -141,15 +140,20 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
     request.options.placeholders.push_back(engine::KeyMaker(leader.tuning.seed).text(placeholder));
   }
   leader.enter(engine::Phase::kRead);
-  std::vector<engine::Chunks> tables =
-      read_tables(leader, inventory, request.options.combines_columns());
+  auto [tables, shreds] = read_tables(leader, inventory, request.options.combines_columns());
+  std::vector<std::vector<engine::Run>> nested_runs =
+      add_nested_attributes(leader, shreds, inventory);
+  report_cuts(request, inventory);
   std::uint64_t chunks = 0;
   for (const engine::Chunks& table : tables) {
     chunks += table.size();
     for (const engine::Chunk& chunk : table) facts.rows_read += chunk.rows;
   }
 
-  engine::Discovery discovery(leader, inventory.schema, std::move(tables), request.options);
+  std::optional<Suggestions> suggestions;
+  if (request.options.for_suggestions) suggestions.emplace(inventory);
+  engine::Discovery discovery(leader, inventory.schema, std::move(tables), request.options,
+                              std::move(nested_runs));
   try {
     discovery.run(suggestions ? suggestions->parent_hints() : nullptr);
   } catch (const engine::TooManyCandidates& error) {
@@ -174,7 +178,7 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
       return facts;
     });
   }
-  report_outcome(request, discovery,
+  report_outcome(request, inventory, discovery,
                  suggestions ? std::optional(suggestions->count_unenforced()) : std::nullopt);
 }
 

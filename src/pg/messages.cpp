@@ -11,21 +11,28 @@ namespace {
 
 constexpr std::size_t kMostNamed = 5;
 
-void report_skipped(const Request& request, const Inventory& inventory) {
-  std::uint64_t tables = 0;
-  std::uint64_t columns = 0;
+std::string describe(std::span<const Skipped> all) {
   std::string detail;
-  for (const Skipped& skipped : inventory.skipped) {
-    if (!skipped.is_surprising) continue;
-    ++(skipped.column ? columns : tables);
-    if (tables + columns > kMostNamed) continue;
+  for (const Skipped& skipped : all.first(std::min(all.size(), kMostNamed))) {
     detail += (detail.empty() ? "" : "\n") + quoted(skipped.schema, skipped.table) +
               (skipped.column ? '.' + quoted(*skipped.column) : "") + ": " + skipped.reason;
   }
-  if (tables + columns == 0) return;
-  if (tables + columns > kMostNamed) {
-    detail += "\nand " + std::to_string(tables + columns - kMostNamed) + " more";
+  if (all.size() > kMostNamed)
+    detail += "\nand " + std::to_string(all.size() - kMostNamed) + " more";
+  return detail;
+}
+
+void report_skipped(const Request& request, const Inventory& inventory) {
+  std::uint64_t tables = 0;
+  std::uint64_t columns = 0;
+  std::vector<Skipped> surprising;
+  for (const Skipped& skipped : inventory.skipped) {
+    if (!skipped.is_surprising) continue;
+    ++(skipped.column ? columns : tables);
+    surprising.push_back(skipped);
   }
+  if (surprising.empty()) return;
+  const std::string detail = describe(surprising);
   std::string what = tables > 0 ? counted(tables, "table", "tables") : "";
   if (columns > 0) what += (what.empty() ? "" : " and ") + counted(columns, "column", "columns");
   SPIND_NOTICE(errmsg("skipped %s that could not be read", what.c_str()),
@@ -67,6 +74,15 @@ void report_inventory(const Request& request, const Inventory& inventory) {
   if (inventory.tables.empty()) report_no_tables(request, inventory);
 }
 
+void report_cuts(const Request& request, const Inventory& inventory) {
+  if (inventory.nested_cuts == 0) return;
+  const std::string places = counted(inventory.nested_cuts, "place", "places");
+  const std::string detail = describe(std::span(inventory.skipped).last(inventory.nested_cuts));
+  SPIND_NOTICE(errmsg("left out values in %s inside JSON columns", places.c_str()),
+               errdetail_internal("%s", detail.c_str()),
+               request.store ? errhint("spind_skipped lists all that was left out.") : 0);
+}
+
 void report_search(const engine::Report& report) {
   if (report.kept_likeliest) {
     SPIND_NOTICE(
@@ -93,9 +109,9 @@ void report_search(const engine::Report& report) {
   }
 }
 
-void report_outcome(const Request& request, const engine::Discovery& discovery,
-                    std::optional<std::uint64_t> likely_keys) {
-  if (discovery.schema().tables.empty()) return;
+void report_outcome(const Request& request, const Inventory& inventory,
+                    const engine::Discovery& discovery, std::optional<std::uint64_t> likely_keys) {
+  if (discovery.schema().tables.empty() && inventory.unopened_columns == 0) return;
   std::uint64_t results = 0;
   for (unsigned arity = 1; arity <= discovery.results().arity(); ++arity) {
     results += discovery.results().size(arity);
@@ -110,7 +126,12 @@ void report_outcome(const Request& request, const engine::Discovery& discovery,
     message += likely_keys.value_or(0) > 0 ? "; see spind_fk_suggestions and spind_inds"
                                            : "; see spind_inds";
   }
-  SPIND_NOTICE(errmsg_internal("%s", message.c_str()));
+  const std::string unopened =
+      counted(inventory.unopened_columns, "array or JSON column", "array or JSON columns");
+  SPIND_NOTICE(errmsg_internal("%s", message.c_str()),
+               inventory.unopened_columns > 0
+                   ? errhint("Pass nested => true to search inside %s.", unopened.c_str())
+                   : 0);
 }
 
 void fail_for_size(const engine::TooManyCandidates::Facts& facts, const engine::Budgets& budgets) {

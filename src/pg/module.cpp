@@ -6,6 +6,7 @@
 #include "pg/datums.h"
 #include "pg/discover.h"
 #include "pg/read/cursor.h"
+#include "pg/read/nested_reader.h"
 #include "pg/settings.h"
 #include "pg/store/run_store.h"
 
@@ -31,6 +32,7 @@ PG_FUNCTION_INFO_V1(spind_may_read);
 PG_FUNCTION_INFO_V1(spind_may_read_what_remains);
 PG_FUNCTION_INFO_V1(spind_varies_by_role);
 PG_FUNCTION_INFO_V1(spind_placeholders);
+PG_FUNCTION_INFO_V1(spind_as_jsonb);
 }
 
 namespace {
@@ -96,6 +98,12 @@ Datum spind_may_read_what_remains(PG_FUNCTION_ARGS) {
 Datum spind_varies_by_role(PG_FUNCTION_ARGS) {
   const char kind = get_rel_relkind(PG_GETARG_OID(0));
   PG_RETURN_BOOL(kind == RELKIND_VIEW || kind == RELKIND_FOREIGN_TABLE);
+}
+
+Datum spind_as_jsonb(PG_FUNCTION_ARGS) {
+  Jsonb* converted = spind::pg::jsonb_from_json(PG_GETARG_DATUM(0));
+  if (converted == nullptr) PG_RETURN_NULL();
+  PG_RETURN_JSONB_P(converted);
 }
 
 Datum spind_placeholders(FunctionCallInfo /*call*/) {

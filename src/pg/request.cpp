@@ -212,12 +212,8 @@ Request parse_request(FunctionCallInfo call, bool takes_schema_array) {
   request.compare = arguments.choice<Compare>(kCompare, {"value", "text"}, json);
   options.include_empty = DatumGetBool(arguments.required(kIncludeEmpty));
   json.add_literal("include_empty", options.include_empty ? "true" : "false");
-  if (DatumGetBool(arguments.required(kNested))) {
-    SPIND_ERROR(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("searching inside arrays and JSON is not supported"),
-                errhint("Unnest the values in a view, and name that view in \"tables\"."));
-  }
-  json.add_literal("nested", "false");
+  request.nested = DatumGetBool(arguments.required(kNested));
+  json.add_literal("nested", request.nested ? "true" : "false");
   request.store = DatumGetBool(arguments.required(kStore));
 
   if (!arguments.is_null(kExclude)) {

@@ -20,6 +20,7 @@ struct Request {
   std::optional<std::vector<Oid>> batch;
   std::vector<std::string> exclude;
   Compare compare = Compare::kValue;
+  bool nested = false;
   // The placeholders are left to the caller, since their keys depend on the run's seed.
   engine::Options options;
   std::string label;

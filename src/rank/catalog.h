@@ -34,7 +34,7 @@ struct TableFacts {
 struct ColumnFacts {
   std::string name;
   TypeFamily family = TypeFamily::kOther;
-  std::uint32_t type = 0;     // equal for columns of one base type
+  std::uint32_t type = 0;     // equal for columns of one base type; 0 inside JSON
   std::uint32_t domain = 0;   // 0 unless the column's type is a domain
   bool is_generated = false;  // serial, identity, or a default that makes a new uuid
   bool is_indexed = false;    // it leads an index that is not unique

@@ -58,6 +58,14 @@ Names::Names(const engine::Schema& schema, const Catalog& catalog,
     prefix_lengths_.push_back(tables_by_prefix[prefix] > 1 ? prefix.size() : 0);
   }
   for (const engine::Table& table : schema.tables) read_columns(table, catalog, own_markers);
+  // Those that stand alone in one table are neighbours too.
+  while (columns_.size() < schema.columns.size()) {
+    const auto first = static_cast<ColumnId>(columns_.size());
+    ColumnId end = first;
+    while (end < schema.columns.size() && schema.columns[end].table == schema.columns[first].table)
+      ++end;
+    read_columns({first, end - first, {}}, catalog, own_markers);
+  }
   find_commonplace(catalog);
   find_namesakes();
 }
@@ -98,7 +106,8 @@ void Names::read_columns(const engine::Table& table, const Catalog& catalog,
   for (ColumnId i = 0; i < table.column_count; ++i) {
     columns.push_back(split_words(catalog.columns[table.first_column + i].name));
   }
-  const bool has_prefix = share_a_prefix(columns);
+  const bool has_prefix =
+      share_a_prefix(columns) && !schema_.columns[table.first_column].stands_alone;
   std::unordered_set<std::string> selected;
   for (const Words& words : columns) {
     Name name = column_name(std::span(words).subspan(has_prefix ? 1 : 0), own_markers);

@@ -161,18 +161,19 @@ void Scales::weigh_values(Tally& tally, const Habit& habit) const {
   const Surprise& surprise = link.surprise;
   const std::uint64_t rows = counts.total - link.dependency->placeholder_rows;
   if (rows == 0) return;
+  const char* row = facts_.schema.columns[link.anchor.dep].stands_alone ? "value" : "row";
 
   if (link.orphan_rows() == 0) {
-    tally.say([&] { return "no orphans in " + count_of(rows, "row"); });
+    tally.say([&] { return "no orphans in " + count_of(rows, row); });
   } else {
     tally.add(habit.orphaned + weight::kOrphanShare * static_cast<double>(link.orphan_rows()) /
                                    static_cast<double>(rows));
     tally.say(
-        [&] { return count_of(link.orphan_rows(), "orphan") + " in " + count_of(rows, "row"); });
+        [&] { return count_of(link.orphan_rows(), "orphan") + " in " + count_of(rows, row); });
   }
   if (const std::uint64_t placeholders = link.dependency->placeholder_rows; placeholders > 0) {
     tally.say(
-        [&] { return "a placeholder stands for \"none\" in " + count_of(placeholders, "row"); });
+        [&] { return "a placeholder stands for \"none\" in " + count_of(placeholders, row); });
   }
   if (counts.violations == counts.total) return;
   tally.say([&] {
@@ -245,7 +246,10 @@ void Scales::weigh_types(Tally& tally) const {
   } else if (dep.domain != 0 && ref.domain != 0) {
     tally.add(weight::kOtherDomain, "the columns have different domains");
   }
-  if (dep.type != ref.type) {
+  // JSON has too few types for them to tell anything.
+  const bool is_in_json =
+      dep.type == 0 && facts_.schema.columns[tally.link.anchor.dep].stands_alone;
+  if (dep.type != ref.type && !is_in_json) {
     tally.add(dep.family == ref.family ? weight::kOtherType : weight::kOtherFamily,
               "the columns have different types");
   }

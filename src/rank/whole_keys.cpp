@@ -27,6 +27,7 @@ class Proposer {
   Proposer(const Facts& facts, const WholeKeyBudget& budget)
       : facts_(facts), budget_(budget), by_name_(facts.schema.tables.size()) {
     for (ColumnId id = 0; id < facts.schema.columns.size(); ++id) {
+      if (facts.schema.columns[id].stands_alone) continue;
       by_name_[facts.table_of(id)].emplace(facts.names.column(id).text, id);
     }
     for (const auto& [dep, ref] : facts.findings.into_key_parts) holding_.emplace_back(dep, ref);

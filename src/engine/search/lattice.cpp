@@ -21,7 +21,9 @@ Lattice::Node Lattice::make_node(std::uint32_t parent, std::uint32_t last, const
 Lattice::Lattice(const Schema& schema, std::vector<UnaryResult> unary,
                  const std::function<void()>& pause) {
   const auto tables = [&](const UnaryResult& result) {
-    return std::pair(schema.columns[result.pair.dep].table, schema.columns[result.pair.ref].table);
+    const Column& dep = schema.columns[result.pair.dep];
+    const Column& ref = schema.columns[result.pair.ref];
+    return std::tuple(dep.table, ref.table, dep.stands_alone || ref.stands_alone);
   };
   std::uint16_t comparisons = 0;
   std::sort(unary.begin(), unary.end(), [&](const UnaryResult& a, const UnaryResult& b) {
@@ -33,7 +35,9 @@ Lattice::Lattice(const Schema& schema, std::vector<UnaryResult> unary,
   nodes.reserve(unary.size());
   pairs_.reserve(unary.size());
   for (std::uint32_t index = 0; index < unary.size(); ++index) {
-    if (index == 0 || tables(unary[index]) != tables(unary[index - 1])) {
+    // What stands alone has no siblings.
+    if (index == 0 || tables(unary[index]) != tables(unary[index - 1]) ||
+        std::get<bool>(tables(unary[index]))) {
       first_child_.push_back(index);
     }
     pairs_.push_back(unary[index].pair);

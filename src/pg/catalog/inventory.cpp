@@ -154,17 +154,30 @@ class Builder {
 
     engine::Table table;
     table.first_column = static_cast<engine::ColumnId>(inventory_.columns.size());
-    add_columns(relation);
+    std::vector<NestedColumn> nested = add_columns(relation);
     table.column_count = static_cast<std::uint32_t>(inventory_.columns.size()) - table.first_column;
-    if (table.column_count == 0) return;
+    if (table.column_count == 0 && nested.empty()) return;
     add_keys(relation.relid, table);
     inventory_.schema.tables.push_back(std::move(table));
     inventory_.tables.push_back({relation.relid, relation.kind, relation.schema, relation.name,
                                  needs_query ? std::nullopt : std::optional(std::move(stores)),
-                                 relation.persistence == RELPERSISTENCE_TEMP});
+                                 relation.persistence == RELPERSISTENCE_TEMP, std::move(nested)});
   }
 
-  void add_columns(const RelationFacts& relation) {
+  // Returns whether the column is to be searched inside.
+  bool open_column(const AttributeFacts& attribute, std::vector<NestedColumn>& nested) {
+    const auto encoding = classes_.nested_encoding_for(attribute.type, attribute.collation);
+    if (!encoding) return false;
+    if (request_.nested) {
+      nested.push_back({attribute.attnum, attribute.name, *encoding});
+    } else {
+      ++inventory_.unopened_columns;
+    }
+    return request_.nested;
+  }
+
+  std::vector<NestedColumn> add_columns(const RelationFacts& relation) {
+    std::vector<NestedColumn> nested;
     const std::vector<AttributeFacts> attributes = attributes_of(relation.relid);
     if (attributes.empty()) skip(relation, {}, "has no columns", false);
     for (const AttributeFacts& attribute : attributes) {
@@ -176,11 +189,13 @@ class Builder {
         inventory_.columns.push_back({attribute.attnum, attribute.name, *encoding});
         inventory_.schema.columns.push_back(
             {static_cast<engine::TableId>(inventory_.tables.size()), encoding->value_class});
-      } else {
+        open_column(attribute, nested);
+      } else if (!open_column(attribute, nested)) {
         const std::string type = guarded([&] { return format_type_be(attribute.type); });
         skip(relation, attribute.name, "type " + type + " has no btree equality", false);
       }
     }
+    return nested;
   }
 
   void add_keys(Oid relid, engine::Table& table) const {

@@ -18,6 +18,13 @@ extern "C" {
 
 namespace spind::pg {
 
+// A column whose arrays or documents are searched inside.
+struct NestedColumn {
+  AttrNumber attnum = 0;
+  std::string name;
+  NestedEncoding encoding;
+};
+
 struct TableEntry {
   Oid relid = InvalidOid;
   char kind = 0;  // pg_class.relkind
@@ -27,12 +34,22 @@ struct TableEntry {
   // can tell, as for a view or anything foreign.
   std::optional<std::vector<Oid>> stores;
   bool is_temporary = false;
+  std::vector<NestedColumn> nested{};
+};
+
+// Where inside its column an attribute lies.
+struct Inside {
+  std::string subpath;
+  std::string subject;    // as nested::subject_of() gives it
+  Oid type = InvalidOid;  // none in a document
 };
 
 struct ColumnEntry {
   AttrNumber attnum = 0;
   std::string name;
   Encoding encoding;
+  // Set for those that stand alone, which the read adds.  Their name ends in their subpath.
+  std::optional<Inside> inside{};
 };
 
 struct Skipped {
@@ -52,6 +69,9 @@ struct Inventory {
   std::vector<ColumnEntry> columns;
   std::vector<Skipped> skipped;
   std::vector<std::string> unused_patterns;
+  // The columns that `nested` would have searched inside, or what it had to cut.
+  std::uint64_t unopened_columns = 0;
+  std::uint64_t nested_cuts = 0;
   // What the tables must be read under.  It is registered until read_tables() is done with it.
   Snapshot snapshot = nullptr;
 };

@@ -182,6 +182,11 @@ Key Encoder::encode_datum(Datum value) {
   }
 }
 
+Key Encoder::encode_value(Datum value) {
+  LoneValue lone(value);
+  return encode(lone, 0);
+}
+
 void Encoder::encode_row(Encoder* encoders, TupleTableSlot* row, Key* keys, std::size_t stride) {
   auto encode_all = [=, columns = row->tts_tupleDescriptor->natts](auto values) mutable {
     for (int column = 0; column < columns; ++column, keys += stride) {

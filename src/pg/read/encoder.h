@@ -24,6 +24,8 @@ class Encoder {
   // Writes the key of the row's column i, by encoders[i], to keys[i * stride].
   static void encode_row(Encoder* encoders, TupleTableSlot* row, engine::Key* keys,
                          std::size_t stride);
+  // The key of one value, which is not null.
+  engine::Key encode_value(Datum value);
 
  private:
   // Printing is slow, and enums, dates and flags repeat.

@@ -116,6 +116,30 @@ std::optional<Encoding> ValueClasses::encoding_for(Oid type, Oid collation) {
   return entry->second;
 }
 
+std::optional<NestedEncoding> ValueClasses::nested_encoding_for(Oid type, Oid collation) {
+  NestedEncoding nested;
+  const Oid held = guarded([&] {
+    const Oid base = getBaseType(type);
+    nested.element_type = get_element_type(base);
+    nested.is_array = OidIsValid(nested.element_type);
+    if (!nested.is_array) return base;
+    get_typlenbyvalalign(nested.element_type, &nested.element_length, &nested.element_is_by_value,
+                         &nested.element_alignment);
+    return getBaseType(nested.element_type);
+  });
+  if (held == JSONOID || held == JSONBOID) {
+    nested.document = held == JSONOID ? Document::kJson : Document::kJsonb;
+    nested.number = encoding_for(NUMERICOID, InvalidOid).value();
+    nested.boolean = encoding_for(BOOLOID, InvalidOid).value();
+    return nested;
+  }
+  const std::optional<Encoding> element =
+      nested.is_array ? encoding_for(held, collation) : std::nullopt;
+  if (!element) return std::nullopt;
+  nested.element = *element;
+  return nested;
+}
+
 std::optional<Encoding> ValueClasses::by_value(Oid type, Oid collation) {
   if (const auto method = number_method(type)) return Encoding{*method, engine::kNumberClass};
   if (type == UUIDOID) return Encoding{Method::kUuid, engine::kUuidClass};

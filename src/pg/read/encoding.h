@@ -45,12 +45,30 @@ struct Encoding {
   Oid collation = InvalidOid;
 };
 
+enum class Document : std::uint8_t { kNone, kJson, kJsonb };
+
+// For the values inside an array, a document or an array of documents.
+struct NestedEncoding {
+  bool is_array = false;
+  Document document = Document::kNone;
+  Oid element_type = InvalidOid;
+  int16 element_length = 0;
+  bool element_is_by_value = false;
+  char element_alignment = 0;
+  Encoding element;
+  // In a document.  Its strings are plain text.
+  Encoding number;
+  Encoding boolean;
+};
+
 class ValueClasses {
  public:
   explicit ValueClasses(Compare compare) : compare_(compare) {}
 
   // Returns nothing if values of the type cannot be compared.
   std::optional<Encoding> encoding_for(Oid type, Oid collation);
+  // Returns nothing if values of the type hold no others that can be compared.
+  std::optional<NestedEncoding> nested_encoding_for(Oid type, Oid collation);
 
  private:
   std::optional<Encoding> by_value(Oid type, Oid collation);

@@ -9,6 +9,7 @@
 #include "engine/job.h"
 #include "engine/key_maker.h"
 #include "engine/sort/chunker.h"
+#include "nested/shredder.h"
 #include "pg/read/cursor.h"
 #include "pg/read/encoding.h"
 
@@ -28,12 +29,19 @@ class ReadJob {
     std::vector<std::string> columns;
     std::vector<Encoding> encodings;
     std::uint64_t blocks = 0;
+    // For the last of the columns, which have no encodings and are searched inside.
+    std::vector<NestedEncoding> nested{};
 
     static auto members(auto& self) {
-      return std::tie(self.targets, self.columns, self.encodings, self.blocks);
+      return std::tie(self.targets, self.columns, self.encodings, self.blocks, self.nested);
     }
   };
-  using Reply = engine::Chunks;
+  struct Reply {
+    engine::Chunks chunks;
+    std::vector<nested::Shreds> shreds;
+
+    static auto members(auto& self) { return std::tie(self.chunks, self.shreds); }
+  };
 
   // Needs an SPI connection that ends with the job.
   ReadJob(engine::Workspace& workspace, const Shared& shared);
@@ -45,6 +53,7 @@ class ReadJob {
   Shared shared_;
   engine::KeyMaker maker_;
   engine::Chunker chunker_;
+  nested::Shredder shredder_;
   BufferAccessStrategy ring_;
   MemoryContext task_context_;
 };

@@ -60,9 +60,10 @@ class Reader {
       : leader_(leader),
         inventory_(inventory),
         keep_rows_(keep_rows),
-        chunks_(inventory.tables.size()) {}
+        chunks_(inventory.tables.size()),
+        shreds_(inventory.tables.size()) {}
 
-  std::vector<engine::Chunks> read_all() && {
+  ReadTables read_all() && {
     std::vector<Planned> shared;
     std::vector<Planned> own;
     plan_stored_tables(shared, own);
@@ -74,7 +75,7 @@ class Reader {
     for (engine::TableId id = 0; id < inventory_.tables.size(); ++id) {
       if (!inventory_.tables[id].stores) read_by_query(id);
     }
-    return std::move(chunks_);
+    return {std::move(chunks_), std::move(shreds_)};
   }
 
  private:
@@ -146,13 +147,22 @@ class Reader {
         task.columns.push_back(column.name);
         task.encodings.push_back(column.encoding);
       }
+      for (const NestedColumn& column : inventory_.tables[part.table].nested) {
+        task.columns.push_back(column.name);
+        task.nested.push_back(column.encoding);
+      }
       job.add(task, part.blocks * kValuesPerBlock + part.targets.size() * kValuesPerCursor);
     }
     job.run(processes);
     for (std::size_t task = 0; task < planned.size(); ++task) {
-      const engine::Chunks read = job.reply(task);
+      const ReadJob::Reply read = job.reply(task);
       engine::Chunks& chunks = chunks_[planned[task].table];
-      chunks.insert(chunks.end(), read.begin(), read.end());
+      chunks.insert(chunks.end(), read.chunks.begin(), read.chunks.end());
+      std::vector<nested::Shreds>& shreds = shreds_[planned[task].table];
+      shreds.resize(read.shreds.size());
+      for (std::size_t i = 0; i < shreds.size(); ++i) {
+        shreds[i].insert(shreds[i].end(), read.shreds[i].begin(), read.shreds[i].end());
+      }
     }
   }
 
@@ -160,6 +170,7 @@ class Reader {
   const Inventory& inventory_;
   bool keep_rows_;
   std::vector<engine::Chunks> chunks_;
+  std::vector<std::vector<nested::Shreds>> shreds_;
 };
 
 }  // namespace
@@ -208,12 +219,11 @@ void under_scan_settings(Snapshot snapshot, const std::function<void()>& action)
   });
 }
 
-std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory& inventory,
-                                        bool keep_rows) {
-  std::vector<engine::Chunks> chunks;
+ReadTables read_tables(engine::Leader& leader, const Inventory& inventory, bool keep_rows) {
+  ReadTables tables;
   under_scan_settings(inventory.snapshot,
-                      [&] { chunks = Reader(leader, inventory, keep_rows).read_all(); });
-  return chunks;
+                      [&] { tables = Reader(leader, inventory, keep_rows).read_all(); });
+  return tables;
 }
 
 }  // namespace spind::pg

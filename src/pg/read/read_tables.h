@@ -6,6 +6,7 @@
 
 #include "engine/job.h"
 #include "engine/sort/chunk.h"
+#include "nested/shred.h"
 #include "pg/catalog/inventory.h"
 
 namespace spind::pg {
@@ -16,8 +17,12 @@ void under_scan_settings(Snapshot snapshot, const std::function<void()>& action)
 void with_sequential_scans(const std::function<void()>& action);
 void as_restricted_reader(Oid relid, const std::function<void()>& action);
 
-// The result is indexed by TableId.
-std::vector<engine::Chunks> read_tables(engine::Leader& leader, const Inventory& inventory,
-                                        bool keep_rows);
+// Both are indexed by TableId.
+struct ReadTables {
+  std::vector<engine::Chunks> chunks;
+  std::vector<std::vector<nested::Shreds>> shreds;  // for each of TableEntry::nested
+};
+
+ReadTables read_tables(engine::Leader& leader, const Inventory& inventory, bool keep_rows);
 
 }  // namespace spind::pg

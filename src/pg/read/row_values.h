@@ -1,4 +1,4 @@
-// Two ways to take a row's values, each of which the encoder asks for in column order.
+// Ways to take a row's values, each of which the encoder asks for in column order.
 #pragma once
 
 #include <string_view>
@@ -20,6 +20,20 @@ namespace spind::pg {
   }
   return {VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored)};
 }
+
+// A value that is in no row, as an element of an array is.
+class LoneValue {
+ public:
+  explicit LoneValue(Datum value) : value_(value) {}
+
+  [[nodiscard]] Datum datum(int /*column*/) const { return value_; }
+  [[nodiscard]] int32 four_bytes(int /*column*/) const { return DatumGetInt32(value_); }
+  [[nodiscard]] int64 eight_bytes(int /*column*/) const { return DatumGetInt64(value_); }
+  [[nodiscard]] std::string_view contents(int /*column*/) const { return contents_of(value_); }
+
+ private:
+  Datum value_;
+};
 
 // From any slot.
 class SlotValues {

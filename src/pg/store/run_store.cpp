@@ -82,8 +82,15 @@ void write_columns(const StoredRun& run, const Inventory& inventory) {
   std::vector<Datum> relids;
   std::vector<Datum> attnums;
   for (std::size_t id = 0; id < inventory.columns.size(); ++id) {
+    if (inventory.columns[id].inside) continue;
     relids.push_back(ObjectIdGetDatum(inventory.tables[inventory.schema.columns[id].table].relid));
     attnums.push_back(Int16GetDatum(inventory.columns[id].attnum));
+  }
+  for (const TableEntry& table : inventory.tables) {
+    for (const NestedColumn& column : table.nested) {
+      relids.push_back(ObjectIdGetDatum(table.relid));
+      attnums.push_back(Int16GetDatum(column.attnum));
+    }
   }
   RowWriter writer(run.schema, "spind_run_columns", 3);
   writer.add({run.run_id, array_datum(relids, OIDOID), array_datum(attnums, INT2OID)});

@@ -74,9 +74,18 @@ TypeFamily family_of(Oid base_type) {
 }
 
 rank::ColumnFacts describe_column(Oid relid, const ColumnEntry& column) {
-  const Oid type = guarded([&] { return get_atttype(relid, column.attnum); });
+  const std::optional<Inside>& inside = column.inside;
+  if (inside && !OidIsValid(inside->type)) {
+    const engine::ClassId value_class = column.encoding.value_class;
+    return {.name = inside->subject,
+            .family = value_class == engine::kNumberClass ? TypeFamily::kNumeric
+                      : value_class == engine::kTextClass ? TypeFamily::kText
+                                                          : TypeFamily::kFixed};
+  }
+  const Oid type =
+      inside ? inside->type : guarded([&] { return get_atttype(relid, column.attnum); });
   const Oid base_type = guarded([&] { return getBaseType(type); });
-  return {.name = column.name,
+  return {.name = inside ? inside->subject : column.name,
           .family = family_of(base_type),
           .type = base_type,
           .domain = type == base_type ? InvalidOid : type};
@@ -94,6 +103,7 @@ class FactReader {
     for (ColumnId id = 0; id < inventory.columns.size(); ++id) {
       const Oid relid = inventory.tables[inventory.schema.columns[id].table].relid;
       catalog_.columns.push_back(describe_column(relid, inventory.columns[id]));
+      if (inventory.columns[id].inside) continue;
       ids_.emplace(std::pair(relid, inventory.columns[id].attnum), id);
     }
   }

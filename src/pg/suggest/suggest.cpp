@@ -133,7 +133,7 @@ Datum Suggestions::attnums_datum(const engine::Columns& columns) const {
 }
 
 void Suggestions::store(const StoredRun& run) const {
-  RowWriter writer(run.schema, "spind_evidence", 14);
+  RowWriter writer(run.schema, "spind_evidence", 15);
   MemoryContext per_row = guarded([] {
     return AllocSetContextCreate(CurrentMemoryContext, "spind evidence", ALLOCSET_SMALL_SIZES);
   });
@@ -142,6 +142,7 @@ void Suggestions::store(const StoredRun& run) const {
     check_for_interrupts();
     const auto& [dep, ref, counts, placeholder_rows] = row.dependency;
     MemoryContext outer = MemoryContextSwitchTo(per_row);
+    const std::optional<Inside>& inside = inventory_.columns[dep[0]].inside;
     reasons.clear();
     for (const std::string& reason : row.reasons) reasons.push_back(text_datum(reason));
     const std::initializer_list<std::optional<Datum>> values = {
@@ -158,7 +159,8 @@ void Suggestions::store(const StoredRun& run) const {
         count_datum(counts.total),
         count_datum(counts.violations - placeholder_rows),
         count_datum(placeholder_rows),
-        array_datum(reasons, TEXTOID)};
+        array_datum(reasons, TEXTOID),
+        inside ? std::optional(text_datum(inside->subpath)) : std::nullopt};
     MemoryContextSwitchTo(outer);
     writer.add(values);
     MemoryContextReset(per_row);

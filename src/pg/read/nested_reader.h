@@ -1,0 +1,42 @@
+// Walks the arrays and documents of a row, and describes them to the shredder.
+//
+// This runs inside the executor.  It can both raise errors and throw, so it is called through
+// entry_point() and owns nothing that has a destructor.  What it allocates is the caller's to free.
+#pragma once
+
+#include "nested/shredder.h"
+#include "pg/read/encoder.h"
+
+extern "C" {
+#include "utils/jsonb.h"
+}
+
+namespace spind::pg {
+
+// Returns null for the few json values that jsonb cannot hold, such as "\u0000" and 1e200000.
+Jsonb* jsonb_from_json(Datum json);
+
+class NestedReader {
+ public:
+  // Allocates in the current memory context, which must outlast the reader.
+  NestedReader(const NestedEncoding& encoding, const engine::KeyMaker& maker,
+               nested::Shredder& shredder);
+
+  // The value is not null, and the shredder has started on its column.
+  void read(Datum value);
+
+ private:
+  void read_array(Datum value);
+  void read_document(Datum value);
+  void read_container(JsonbContainer* container);
+  void read_json(const JsonbValue& value);
+
+  NestedEncoding encoding_;
+  const engine::KeyMaker* maker_;
+  nested::Shredder* shredder_;
+  Encoder elements_;
+  Encoder numbers_;
+  Encoder booleans_;
+};
+
+}  // namespace spind::pg
