@@ -2,6 +2,8 @@
 
 #include "cli/commands.h"
 
+#include <strings.h>
+
 #include "cli/listing.h"
 #include "cli/output.h"
 
@@ -36,6 +38,12 @@ Strings what_to_explain(Database& database, const Options& options) {
       "FROM @extschema@.spind_look_up($1) AS r",
       {values[0].c_str()});
   return {found.text(0, 0), found.text(0, 1), found.text(0, 2), found.text(0, 3)};
+}
+
+// psql takes a script from a pipe to be in the database's encoding.
+std::string for_psql(Database& database, const std::string& script) {
+  const bool is_utf8 = database.query("SHOW server_encoding").value() == "UTF8";
+  return is_utf8 ? script : "SET client_encoding = 'UTF8';\n\n" + script;
 }
 
 int decide(Database& database, const Options& options, const std::string& decision) {
@@ -126,7 +134,8 @@ std::string ddl_script(Database& database, const char* id) {
 
 int ddl(Database& database, const Options& options) {
   const char* id = checked_id(options.arguments[0]);
-  if (options.format() == "text") return print(options, ddl_script(database, id));
+  if (options.format() == "text")
+    return print(options, for_psql(database, ddl_script(database, id)));
   return print(database, options, {"SELECT * FROM @extschema@.spind_ddl($1)", {id}});
 }
 
@@ -178,7 +187,7 @@ int export_keys(Database& database, const Options& options) {
   std::string text =
       database.query("SELECT @extschema@.spind_export($1, $2, $3)", parameters).value();
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
-  return print(options, text);
+  return print(options, strcasecmp(format, "sql") == 0 ? for_psql(database, text) : text);
 }
 
 }  // namespace spind::cli

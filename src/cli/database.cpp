@@ -224,9 +224,14 @@ void Database::receive_notice(void* database, const PGresult* notice) {
 }
 
 std::string Database::table_oid(const std::string& name) {
+  std::string problem = "relation \"" + name + "\" does not exist";
+  std::string oid;
   query("RESET search_path");
-  std::string oid =
-      query("SELECT pg_catalog.to_regclass($1)::pg_catalog.oid", {name.c_str()}).value();
+  try {
+    oid = query("SELECT pg_catalog.to_regclass($1)::pg_catalog.oid", {name.c_str()}).value();
+  } catch (const Failure& failure) {
+    problem = "could not look up relation \"" + name + "\": " + failure.message;
+  }
   query(kSecurePath);
   if (!oid.empty()) return oid;
 
@@ -238,7 +243,7 @@ std::string Database::table_oid(const std::string& name) {
               AND lower($1) IN (lower(relname), lower(nspname || '.' || relname))
             ORDER BY 1 LIMIT 3) AS found)",
                                {name.c_str()});
-  throw Failure{"relation \"" + name + "\" does not exist", similar.value()};
+  throw Failure{problem, similar.value()};
 }
 
 std::string array_literal(const Strings& elements) {

@@ -132,6 +132,16 @@ $node->safe_psql('postgres', spind('ddl', $odd->{id})->{out});
 is(sql(q{SELECT convalidated FROM pg_constraint WHERE contype = 'f'}), 't', 'psql runs the output of ddl');
 prints([ 'ddl', $odd->{id} ], qr/\A-- Nothing is left to do/, 'and then no step is left');
 
+sql(q{CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0});
+$node->safe_psql('latin', q{
+    CREATE EXTENSION spind;
+    CREATE TABLE U&"caf\00E9s" (id integer PRIMARY KEY);
+    INSERT INTO U&"caf\00E9s" SELECT generate_series(1, 500);
+    CREATE TABLE visits AS SELECT id AS U&"caf\00E9_id" FROM U&"caf\00E9s", generate_series(1, 2)});
+prints([qw(discover -d latin)], qr/-> "caf\xC3\xA9s"/, 'a LATIN1 database is shown in UTF-8');
+$node->safe_psql('latin', spind(qw(ddl -d latin 1))->{out});
+prints([qw(suggest -d latin)], qr/\ANo suggestions/, 'and psql runs its plan too');
+
 append_to_file("$folder/out", 'before');
 chmod 0600, "$folder/out";
 spind('orphans', 999, '-o', "$folder/out");

@@ -26,11 +26,17 @@ constexpr size_t kMaxDetailedKeysInNeighbourhood = 10;
 // Places in the list of all keys.
 using Places = std::vector<size_t>;
 
-// Graphviz interprets backslashes even in an HTML-like label, and blanks could collapse.
+// Graphviz interprets backslashes even in an HTML-like label, blanks could collapse, and XML
+// forbids two characters.
 std::string label_text(const std::string& name) {
   std::string text = printable(name);
-  for (const auto& [from, to] :
-       {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\\", "\\\\"}, {" ", "&#160;"}}) {
+  for (const auto& [from, to] : {std::pair{"&", "&amp;"},
+                                 {"<", "&lt;"},
+                                 {">", "&gt;"},
+                                 {"\\", "\\\\"},
+                                 {" ", "&#160;"},
+                                 {"\uFFFE", "?"},
+                                 {"\uFFFF", "?"}}) {
     replace_all(text, from, to);
   }
   // The browser's font can be a little wider than the one that Graphviz measured.
