@@ -79,7 +79,7 @@ int explain(Database& database, const Options& options) {
 
   const Result lines = database.query(R"(
       SELECT ordinality, unnest(ARRAY[
-          concat(replace(verdict, '_', ' '), ': ' || parent, ' WHERE ' || condition),
+          concat(replace(verdict, '_', ' '), ': ' || parent, ', for rows WHERE ' || condition),
           nullif(concat_ws(', ', 'id ' || id, 'score ' || round(score::numeric, 2),
                            'coverage ' || trim_scale(trunc(100 * coverage::numeric, 2)) || '%',
                            'orphans ' || orphan_rows,
@@ -149,14 +149,14 @@ int reject(Database& database, const Options& options) {
 
 int check(Database& database, const Options& options) {
   const std::string tolerated = options.has("max-orphans") ? options.value("max-orphans") : "0";
-  const Listing counts = {
-      "SELECT * FROM @extschema@.spind_check($1)",
-      {options.value("label"), tolerated.c_str()},
-      "id, orphan_rows AS orphans, orphans_before AS before, change, concat(" +
-          relationship_text() + ", ' WHERE ' || condition, ': ' || note) AS relationship",
-      "Nothing to check.",
-      "CASE WHEN orphan_rows IS NULL THEN " + std::to_string(kFailed) +
-          " WHEN orphan_rows > $2::numeric THEN " + std::to_string(kOrphansFound) + " ELSE 0 END"};
+  const Listing counts = {"SELECT * FROM @extschema@.spind_check($1)",
+                          {options.value("label"), tolerated.c_str()},
+                          "id, orphan_rows AS orphans, orphans_before AS before, change, concat(" +
+                              relationship_text("condition") + ", ': ' || note) AS relationship",
+                          "Nothing to check.",
+                          "CASE WHEN orphan_rows IS NULL THEN " + std::to_string(kFailed) +
+                              " WHEN orphan_rows > $2::numeric THEN " +
+                              std::to_string(kOrphansFound) + " ELSE 0 END"};
   const Rendered rendered = render(database, options, counts);
   print(options, rendered.text);
 

@@ -14,9 +14,9 @@ Listing suggestions(const char* label) {
       "SELECT (suggestion).* FROM unnest(@extschema@.spind_links($1, NULL)) "
       "WHERE (suggestion).id IS NOT NULL ORDER BY score DESC, id",
       {label},
-      "id, confidence, status, orphan_rows AS orphans, nullif(placeholder_rows, 0) AS placeholders,"
-      "concat(" +
-          relationship_text() + ", ' WHERE ' || condition) AS relationship",
+      "id, confidence, status, orphan_rows AS orphans, nullif(placeholder_rows, 0) AS "
+      "placeholders," +
+          relationship_text("condition") + " AS relationship",
       "No suggestions."};
 }
 
@@ -81,7 +81,7 @@ int discover(Database& database, const Options& options) {
         "SELECT * FROM " + call.sql(), call.parameters(),
         "round(fk_score::numeric, 2) AS fk_score, trunc(coverage::numeric, 4) AS coverage, "
         "violations, " +
-            relationship_text() + " AS dependency",
+            relationship_text("NULL") + " AS dependency",
         "No dependencies."};
     return print(options, render(database, options, dependencies, &bar).text);
   }

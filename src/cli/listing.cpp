@@ -181,7 +181,7 @@ std::string wrapped(std::string_view line, size_t indent, size_t width) {
     if (fitting == line.size()) break;
     // A relationship reads best when it is broken between its parts.
     size_t end = line.npos;
-    for (const char* place : {" WHERE ", " -> ", " "}) {
+    for (const char* place : {" -> ", " WHERE ", " "}) {
       if (end == line.npos || end == 0) end = line.rfind(place, fitting);
     }
     if (end == line.npos || end == 0) end = line.find(' ', fitting);
@@ -192,8 +192,9 @@ std::string wrapped(std::string_view line, size_t indent, size_t width) {
   return lines.append(line);
 }
 
-std::string relationship_text() {
-  return "format('%I.%I (%s) -> %s%I (%s)', dep_schema, dep_table, " + columns_text("dep_columns") +
+std::string relationship_text(const std::string& condition) {
+  return "format('%I.%I (%s)%s -> %s%I (%s)', dep_schema, dep_table, " +
+         columns_text("dep_columns") + ", ' WHERE ' || " + condition +
          ", quote_ident(nullif(ref_schema, dep_schema)) || '.', ref_table, " +
          columns_text("ref_columns") + ')';
 }

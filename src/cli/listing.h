@@ -39,7 +39,8 @@ size_t output_width(const Options& options);
 // Breaks one line at spaces, for a place that starts `indent` columns into each line.
 std::string wrapped(std::string_view line, size_t indent, size_t width);
 
-// SQL for "schema.table (columns) -> parent (columns)", from the dep_* and ref_* columns of a row.
-std::string relationship_text();
+// SQL for "schema.table (columns) WHERE condition -> parent (columns)", from the dep_* and ref_*
+// columns of a row and an expression that may be null.
+std::string relationship_text(const std::string& condition);
 
 }  // namespace spind::cli

@@ -42,7 +42,9 @@ described AS MATERIALIZED (
            CASE WHEN (suggestion).id IS NOT NULL AND n.id IS NULL THEN (suggestion).status
                 WHEN (suggestion).id IS NULL AND (@extschema@.spind_constraint_for(r)).is_valid
                 THEN 'enforced'
-                ELSE (@extschema@.spind_status(r, n.orphan_rows + n.placeholder_rows = 0)).status
+                -- A check counts only the rows that meet a condition, but a constraint judges all.
+                ELSE (@extschema@.spind_status(r, n.orphan_rows + n.placeholder_rows = 0
+                          AND ((r).condition IS NULL OR (suggestion).status = 'ready'))).status
            END AS status,
            coalesce(history.counts, '[]') AS history
     FROM keys CROSS JOIN schemas
