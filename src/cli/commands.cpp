@@ -70,22 +70,27 @@ void require_results(Database& database) {
 
 int explain(Database& database, const Options& options) {
   const Strings values = what_to_explain(database, options);
-  Parameters parameters(4, nullptr);
+  Parameters parameters(5, nullptr);
   for (size_t i = 0; i < values.size(); ++i) parameters[i] = values[i].c_str();
-  const std::string call = "@extschema@.spind_explain($1, $2, $3, $4)";
-  if (options.format() != "text") {
-    return print(database, options, {"SELECT * FROM " + call, parameters});
-  }
+  // An id stands for one of the conditions under which the columns have a parent.
+  if (options.arguments.size() == 1) parameters[4] = options.argument(0);
+  const std::string query = R"(
+      WITH parents AS MATERIALIZED (SELECT * FROM @extschema@.spind_explain($1, $2, $3, $4))
+      SELECT * FROM parents
+      WHERE $5::bigint IS NULL
+         OR condition IS NOT DISTINCT FROM (SELECT min(condition) FROM parents WHERE id = $5))";
+  if (options.format() != "text") return print(database, options, {query, parameters});
 
   const Result lines = database.query(R"(
-      SELECT ordinality, unnest(ARRAY[
+      SELECT place, unnest(ARRAY[
           concat(replace(verdict, '_', ' '), ': ' || parent, ', for rows WHERE ' || condition),
           nullif(concat_ws(', ', 'id ' || id, 'score ' || round(score::numeric, 2),
                            'coverage ' || trim_scale(trunc(100 * coverage::numeric, 2)) || '%',
                            'orphans ' || orphan_rows,
                            'placeholders ' || nullif(placeholder_rows, 0)), '')]
           || ARRAY(SELECT '- ' || unnest(reasons)))
-      FROM )" + call + " WITH ORDINALITY",
+      FROM (SELECT row_number() OVER () AS place, * FROM ()" +
+                                          query + ") AS listed) AS numbered",
                                       parameters);
   std::string text;
   for (int row = 0; row < lines.rows(); ++row) {

@@ -71,7 +71,7 @@ function showDetail() {
   byId('no-detail').hidden = Boolean(s);
   if (!s) return;
   byId('detail').scrollTop = 0;
-  byId('detail-title').textContent = `${dependent(s)}\n→ ${referenced(s)}`;
+  byId('detail-title').textContent = `${dependent(s, '\n')}\n→ ${referenced(s)}`;
   byId('advice').replaceChildren(pill(s.status), ' ', statuses[s.status] ?? '');
   showFacts(s);
   byId('reasons').replaceChildren(

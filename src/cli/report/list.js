@@ -10,7 +10,9 @@ const side =
      columns) => [name, ' ', element('span', {className: 'quiet'}, `(${columns.join(', ')})`)];
 const dependentCell = s =>
     [...side(s.dep_name, s.dep_columns),
-     s.condition === null ? '' : element('span', {className: 'condition'}, ` WHERE ${s.condition}`),
+     ...s.condition === null ?
+         [] :
+         [' ', element('span', {className: 'condition'}, `WHERE ${s.condition}`)],
 ];
 
 // Since the count before.

@@ -60,8 +60,8 @@ const minute = time => `${new Date(time).toISOString().slice(0, 16).replace('T',
 const inWords = status => status.replace('_', ' ');
 const pill = status => element('span', {className: `pill ${status}`}, inWords(status));
 
-const dependent = key => `${key.dep_name} (${key.dep_columns.join(', ')})` +
-    (key.condition === null ? '' : ` WHERE ${key.condition}`);
+const dependent = (key, gap = ' ') => `${key.dep_name} (${key.dep_columns.join(', ')})` +
+    (key.condition === null ? '' : `${gap}WHERE ${key.condition}`);
 const referenced = key => `${key.ref_name} (${key.ref_columns.join(', ')})`;
 
 // Whether the text holds every word of the query, in any case.

@@ -1,10 +1,12 @@
 -- The sample shop with a history; a relationship that its orphans have cost its suggestion; and a
 -- schema too large to draw at a glance, with markup for names.
 
-SET search_path = public;
-SELECT count(*) FROM spind_discover('shop');
-DELETE FROM shop.products WHERE id = 1;
-SELECT count(*) FROM spind_discover('shop');
+SET search_path = shop, public;
+PREPARE run AS SELECT count(*) FROM spind_discover(label => 'shop', tables =>
+    '{tenants, countries, customers, categories, products, orders, order_items, payments, shipments}');
+EXECUTE run;
+DELETE FROM products WHERE id = 1;
+EXECUTE run;
 
 CREATE SCHEMA decay;
 SET search_path = decay, public;
