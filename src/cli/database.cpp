@@ -1,9 +1,12 @@
 #include "cli/database.h"
 
+#include <fcntl.h>
 #include <poll.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 
 #include "cli/assets.h"
@@ -81,9 +84,31 @@ struct ConnectionSettings {
   }
 };
 
+// getpass() would ignore Ctrl-C.
 std::string ask_for_password() {
-  const char* typed = getpass("Password: ");
-  return typed != nullptr ? typed : "";
+  const int terminal = open("/dev/tty", O_RDWR);
+  const int input = terminal >= 0 ? terminal : STDIN_FILENO;
+  const SignalCatcher catcher;
+  termios usual = {};
+  const bool has_echo = tcgetattr(input, &usual) == 0;
+  termios silent = usual;
+  silent.c_lflag &= ~ECHO;
+  if (has_echo) tcsetattr(input, TCSAFLUSH, &silent);
+  const int screen = terminal >= 0 ? terminal : STDERR_FILENO;
+  dprintf(screen, "Password: ");
+
+  std::string password;
+  for (char typed = 0; caught_signal == 0;) {
+    pollfd keyboard = {input, POLLIN, 0};
+    if (poll(&keyboard, 1, kTickMilliseconds) <= 0) continue;
+    if (read(input, &typed, 1) != 1 || typed == '\n') break;
+    password += typed;
+  }
+  if (has_echo) tcsetattr(input, TCSAFLUSH, &usual);
+  dprintf(screen, "\n");
+  if (terminal >= 0) close(terminal);
+  if (caught_signal != 0) throw Interrupted{caught_signal};
+  return password;
 }
 
 std::string without_patch_level(const std::string& version) {

@@ -115,6 +115,12 @@ $run->{process}->finish;
 like($run->{out}, $listed, '-W asks even if the server would not');
 is_deeply([ grep { length > 80 } split /\r\n/, $run->{out} ], [], 'a table is wrapped to fit the terminal');
 
+$run = on_terminal('suggest', @server, '-W');
+await_screen($run, qr/Password: /);
+$run->{in} = "\cC";
+$run->{process}->finish;
+is(($run->{process}->full_results)[0], 2, 'Ctrl-C also works at the prompt');
+
 $gate = hold($CLOSE_GATE);
 $run = start_spind(@gated);
 wait_for(q{SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event = 'advisory'});

@@ -132,6 +132,18 @@ $node->safe_psql('postgres', spind('ddl', $odd->{id})->{out});
 is(sql(q{SELECT convalidated FROM pg_constraint WHERE contype = 'f'}), 't', 'psql runs the output of ddl');
 prints([ 'ddl', $odd->{id} ], qr/\A-- Nothing is left to do/, 'and then no step is left');
 
+sql(q{CREATE TABLE notes AS SELECT (i % 500 + 1)::text AS customer_id FROM generate_series(1, 2000) i;
+      INSERT INTO notes VALUES ('7 '), ('seven')});
+my ($blocked) = grep { $_->{status} eq 'blocked' } @{ json_of('discover') };
+prints([ 'orphans', $blocked->{id} ], qr/uncastable +seven$/m, 'orphans have their kind');
+{
+    my $holder = hold('LOCK notes');
+    local $ENV{PGOPTIONS} = '-c lock_timeout=10ms';
+    prints(['report'], qr/-- No plan: .*lock timeout(?s:.*)VALIDATE|VALIDATE(?s:.*)-- No plan: .*lock timeout/,
+        'a locked table costs the report only its own plan');
+    $holder->quit;
+}
+
 sql(q{CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0});
 $node->safe_psql('latin', q{
     CREATE EXTENSION spind;
