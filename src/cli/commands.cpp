@@ -33,7 +33,7 @@ Strings what_to_explain(Database& database, const Options& options) {
                   "For example: spind explain orders tenant_id,customer_id"};
   }
   const Result found = database.query(
-      "SELECT dep_relid, (@extschema@.spind_dep_path(r))[3:],"
+      "SELECT dep_relid, @extschema@.spind_dep_columns(r),"
       "       ref_relid, (@extschema@.spind_path(ref_relid, ref_attnums))[3:]"
       "FROM @extschema@.spind_look_up($1) AS r",
       {values[0].c_str()});

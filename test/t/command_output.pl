@@ -144,6 +144,15 @@ prints([ 'orphans', $blocked->{id} ], qr/uncastable +seven$/m, 'orphans have the
     $holder->quit;
 }
 
+sql(q{CREATE TABLE bills AS
+      SELECT jsonb_build_object('customer_id', i % 500 + 1) AS meta FROM generate_series(1, 2000) i});
+my $path = q{meta->'customer_id'};
+my $nested = prints([qw(discover --nested)], qr/monitor_only .*bills \(\Q$path\E\) -> customers/, '--nested');
+my ($path_id) = $nested->{out} =~ /^ *(\d+) .*bills/m;
+prints([ 'explain', @$_ ], qr/\Asuggested: .*\n  id $path_id,/, "explain a path as @$_")
+  for [$path_id], [ 'bills', $path ];
+prints(['report'], qr/"dep_columns":\["\Q$path\E"\]/, 'the report spells a path');
+
 sql(q{CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0});
 $node->safe_psql('latin', q{
     CREATE EXTENSION spind;
