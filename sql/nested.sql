@@ -66,6 +66,7 @@ SELECT reasons FROM spind_explain('posts', ARRAY[$$meta->'outside_id'$$], 'users
 \set SHOW_CONTEXT never
 SELECT FROM spind_explain('posts', ARRAY[$$meta->'bill'); SELECT 1$$]);
 SELECT spind_declare('posts', ARRAY[$$tag_ids->'a'$$], 'tags');
+SELECT spind_declare('tags', '{id}', 'posts', ARRAY['tag_ids[]']);
 
 -- Ids and decisions belong to one path, and outlast runs and renames.
 SELECT spind_reject(:products), spind_accept(:firms);

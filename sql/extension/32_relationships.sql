@@ -92,6 +92,10 @@ BEGIN
     SELECT name INTO missing FROM unnest(names) name
     WHERE @extschema@.spind_column_numbers(rel, ARRAY[name]) IS NULL;
     IF FOUND THEN
+        IF (@extschema@.spind_split_subpath(rel::oid, ARRAY[missing])).subpath IS NOT NULL THEN
+            RAISE feature_not_supported USING
+                MESSAGE = format('%s lies inside a column, and can only be the whole dependent side', missing);
+        END IF;
         SELECT attname INTO similar_name FROM pg_attribute
         WHERE attrelid = rel AND attnum > 0 AND lower(attname) = lower(btrim(missing, ' "'));
         RAISE undefined_column USING
@@ -119,7 +123,7 @@ CREATE FUNCTION spind_named_relationship(dep regclass, dep_columns text[],
 RETURNS spind_relationship
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    named record := @extschema@.spind_split_subpath(dep, dep_columns);
+    named record := @extschema@.spind_split_subpath(dep::oid, dep_columns);
     dep_attnums smallint[] := @extschema@.spind_checked_columns(dep, named.names);
     ref_attnums smallint[];
 BEGIN

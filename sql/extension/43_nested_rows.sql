@@ -15,10 +15,11 @@ BEGIN
         subpath := substr(subpath, length('[]') + 1);
         col := element;
     END IF;
+    IF col.is_domain AND col.type = ANY ('{json,jsonb}'::regtype[]) THEN
+        reached := reached || '::' || format_type(col.type, NULL);
+    END IF;
     IF col.type = 'json'::regtype THEN
         reached := '@extschema@.spind_as_jsonb(' || reached || ')';
-    ELSIF col.type = 'jsonb'::regtype AND col.is_domain THEN
-        reached := reached || '::jsonb';
     END IF;
     FOR taken IN SELECT * FROM @extschema@.spind_path_steps(subpath) ORDER BY place LOOP
         reached := CASE

@@ -90,7 +90,7 @@ RETURNS TABLE (id bigint, verdict text, parent text, condition text, score float
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 #variable_conflict use_column
 DECLARE
-    named record := @extschema@.spind_split_subpath(dep, dep_columns);
+    named record := @extschema@.spind_split_subpath(dep::oid, dep_columns);
     attnums smallint[] := @extschema@.spind_checked_columns(dep, named.names);
     asked @extschema@.spind_relationship;
     known @extschema@.spind_evidence[];

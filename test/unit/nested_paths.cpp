@@ -166,8 +166,8 @@ TEST(NestedOutline, DoesNotDependOnTasksOrMemory) {
     bool is_cut;
   };
   unsigned seed = 0;
-  for (const Case& each : {Case{{4, 5}, false}, Case{{300, 4, 900}, false},
-                           Case{{3, 260, 3}, false}, Case{{12, 12, 12}, true}}) {
+  for (const Case& each : {Case{{4, 5}, false}, Case{{300, 4, 900}, false}, Case{{3, 900}, false},
+                           Case{{12, 12, 12}, true}}) {
     const Author author(++seed, each.keys_by_level);
     const Contents whole = shred(author, 1, std::size_t{64} << 20);
     EXPECT_EQ(!whole.cuts.empty(), each.is_cut) << seed;
