@@ -35,6 +35,8 @@ BEGIN
                                    CASE WHEN ref_is_unique THEN 'which was not ranked as a parent'
                                         ELSE 'which is not unique' END)
                             ORDER BY coverage DESC, ref_table, ref_columns)
+               || CASE WHEN count(*) = 0 AND subpath IS NOT NULL THEN
+                      ARRAY['or the run met no such path; name a parent to have the values counted now'] END
         FROM (SELECT ref_table, ref_columns, ref_is_unique, max(coverage) AS coverage
               FROM @extschema@.spind_inds
               WHERE dep_relid = dep AND dep_attnums = attnums AND (dep_columns = names OR NOT has_inside)
