@@ -11,7 +11,7 @@ sources = $(sort $(foreach dir,$(1),$(wildcard $(dir)/*.cpp $(dir)/*/*.cpp)))
 names = $(sort $(basename $(notdir $(wildcard $(1)))))
 
 # The core never sees the server's headers, so one build of it serves every server version.
-CORE_SOURCES := $(call sources,src/engine src/nested src/rank)
+CORE_SOURCES := $(call sources,src/engine src/nested src/rank src/search)
 SERVER_SOURCES := $(call sources,src/pg)
 CLI_SOURCES := $(call sources,src/cli)
 CLI_ASSETS := src/cli/help.txt $(filter-out %.cpp %.h,$(wildcard src/cli/report/*))

@@ -3,6 +3,7 @@
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/measure.sh"
 source "$checkout/bench/lib/data.sh"
+source "$checkout/bench/search/case.sh"
 
 # shellcheck disable=SC2034 # run.sh reads it
 cases=(
@@ -21,6 +22,7 @@ cases=(
   "wide: 5,000 small tables of ten columns, the plain call"
   "wide-ints: the same with only small integers"
   "tiny: three small tables, the plain call"
+  "search: the search index of 10,000 tables"
   "bloom: what the Bloom filter buys"
   "early-stop: what the early stop buys"
   "ranges: what sampled range boundaries buy"

@@ -16,6 +16,9 @@ int reject(Database& database, const Options& options);
 int check(Database& database, const Options& options);
 int export_keys(Database& database, const Options& options);
 int report(Database& database, const Options& options);
+int index_schemas(Database& database, const Options& options);
+int joinable(Database& database, const Options& options);
+int search(Database& database, const Options& options);
 
 // Fails unless the role can see any stored results, as no rows would read as good news.
 void require_results(Database& database);

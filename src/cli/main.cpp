@@ -34,6 +34,9 @@ constexpr Command kCommands[] = {
     {"check", check, "", 0, 0, "format output label max-orphans"},
     {"export", export_keys, "FORMAT", 0, 1, "format output label around"},
     {"report", report, "-o FILE", 0, 0, "output label"},
+    {"index", index_schemas, "[SCHEMA...]", 0, SIZE_MAX, "format output schema force"},
+    {"joinable", joinable, "TABLE COLUMNS", 2, 2, "format output top"},
+    {"search", search, "JSON | FILE | --table=TABLE", 0, 1, "format output table top"},
 };
 
 const Command& checked_command(const Options& options) {

@@ -49,6 +49,8 @@ constexpr Known kOptions[] = {
     {"max-orphans", Takes::kCount},
     {"note", Takes::kText},
     {"around", Takes::kText},
+    {"force", Takes::kNothing},
+    {"top", Takes::kCount, 'k'},
 };
 constexpr std::string_view kCommonOptions = "dbname host port username no-password password quiet";
 

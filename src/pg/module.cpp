@@ -5,14 +5,11 @@
 #include "pg/catalog/privileges.h"
 #include "pg/datums.h"
 #include "pg/discover.h"
+#include "pg/memory_returner.h"
 #include "pg/read/cursor.h"
 #include "pg/read/nested_reader.h"
 #include "pg/settings.h"
 #include "pg/store/run_store.h"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 extern "C" {
 #include "catalog/pg_class.h"
@@ -37,13 +34,6 @@ PG_FUNCTION_INFO_V1(spind_as_jsonb);
 
 namespace {
 
-// A pooled connection should not keep a run's memory, however the run ends.
-struct MemoryReturner {
-#ifdef __GLIBC__
-  ~MemoryReturner() { malloc_trim(0); }
-#endif
-};
-
 // An array that holds a null counts as empty.
 template <typename Element>
 std::span<const Element> span_of(ArrayType* array) {
@@ -59,7 +49,7 @@ Datum run_discovery(FunctionCallInfo call, bool takes_schema_array) {
       AllocSetContextCreateInternal(CurrentMemoryContext, "spind run", ALLOCSET_DEFAULT_SIZES);
   MemoryContext outer = MemoryContextSwitchTo(context);
   spind::pg::entry_point([&] {
-    [[maybe_unused]] const MemoryReturner returner;
+    [[maybe_unused]] const spind::pg::MemoryReturner returner;
     spind::pg::discover(call, takes_schema_array);
   });
   MemoryContextSwitchTo(outer);

@@ -9,6 +9,7 @@ use Test::More;
 my $node = new_server();
 my $stored = load_shop();
 sql(q{
+    SELECT spind_index('shop');
     CREATE ROLE reader LOGIN;
     CREATE ROLE leaver;
     GRANT USAGE ON SCHEMA shop TO reader, leaver;
@@ -28,7 +29,8 @@ for my $role ($node->safe_psql('postgres', 'SELECT current_user'), 'reader')
     sql('DROP DATABASE IF EXISTS restored; CREATE DATABASE restored');
     $node->command_ok([ 'pg_restore', '--exit-on-error', '--dbname=restored', $file ], 'which restores');
     is($node->safe_psql('restored', q{SELECT (SELECT count(*) FROM spind_runs) + (SELECT count(*) FROM spind_inds)
-                                           + (SELECT count(*) FROM spind_evidence)}),
+                                           + (SELECT count(*) FROM spind_evidence)
+                                           + (SELECT count(*) FROM spind_sketch)}),
         0, 'with no results, whose OIDs would be wrong');
     is($node->safe_psql('restored', digest_of(q{spind_discover('shop')})), $stored, 'until the next run');
 }
@@ -53,6 +55,8 @@ my $attached = digest_of(q{spind_inds WHERE dep_relid = to_regclass('shop.' || d
                                         AND ref_relid = to_regclass('shop.' || ref_table)});
 is($upgraded->safe_psql('postgres', $attached), $stored, 'keeps each result with its tables');
 is($upgraded->safe_psql('postgres', 'SET ROLE reader;' . digest_of('spind_inds')), $visible, 'and its readers');
+is($upgraded->safe_psql('postgres', q{SELECT tables_read > 0, tables_unchanged FROM spind_index('shop')}),
+    't|0', 'the search index reads all tables again');
 $upgraded->safe_psql('postgres', $SHOP_RUN);
 is($upgraded->safe_psql('postgres', digest_of('spind_inds')), $stored, 'the next run replaces them');
 

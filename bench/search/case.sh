@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# The benchmark's case for search.  Every query runs in a new connection.
+
+source "$(dirname "${BASH_SOURCE[0]}")/../lib/measure.sh"
+source "$checkout/bench/lib/data.sh"
+
+plan_query() { plan "$1" run_query "${SETTINGS:-}" "$2"; }
+
+slowest() { printf '%s\n' "${medians[@]}" | sort -g | tail -n 1; }
+
+time_index() {
+  RUNS=1
+  plan_query "first build" "SELECT tables_read FROM spind_index('public');"
+  measure
+  local first=$seconds
+  # The change and the refresh share a session, whose counts of rows need no time to be reported.
+  RUNS=$1
+  plan_query "refresh after one table changed" "
+    INSERT INTO orders1 SELECT max(id) + 1, 1, 'new', '2025-01-01', max(id) FROM orders1;
+    SELECT tables_read FROM spind_index('public');"
+  measure
+  report "refresh / first build" "$seconds / $first" '<=' 0.05
+}
+
+time_joinable() {
+  local columns
+  for columns in 'orders2 party_id' 'orders2 status' 'orders2 total' 'parties2 id' 'parties2 name' \
+    'lines2 order_id,item_id'; do
+    plan_query "joinable, $columns" \
+      "SELECT count(sql) FROM spind_joinable('${columns% *}', '{${columns#* }}');"
+  done
+  measure
+  report "joinable, slowest, milliseconds" "1000 * $(slowest)" '<=' 200
+}
+
+# time_search COLUMN_OF_THE_EXAMPLES
+time_search() {
+  local place
+  for place in 0 1 2; do
+    plan_query "search, $1 keys, example $((place + 1))" "
+      SELECT count(sql) FROM (SELECT $1 FROM examples.examples OFFSET $place LIMIT 1) e, spind_search($1);"
+  done
+  measure
+  report "search, $1, slowest, seconds" "$(slowest)" '<=' 1
+}
+
+# judge_search LABEL CALL
+judge_search() {
+  local sources score
+  read -r sources score < <(sql -F ' ' -c "
+    SELECT avg((first = ARRAY['parties' || family, 'orders' || family, 'lines' || family])::int), avg(total)
+    FROM examples.examples,
+         LATERAL (SELECT min(tables) FILTER (WHERE rank = 1), sum(score) FROM $2) AS s (first, total)")
+  report "$1, sources first" "$sources"
+  report "$1, sum of the ten scores" "$score"
+}
+
+case_search() {
+  local tables
+  tables=$(calculate "4 * int(2500 * ($SCALE < 1 ? $SCALE : 1))")
+  use_database "lake_$tables" template0 \
+    sql --set=tables="$tables" -f "$data/lake.sql" -f "$data/lake-examples.sql"
+  time_index "$RUNS"
+  time_joinable
+  time_search renamed
+  time_search named
+  judge_search "correlated" "spind_search(renamed, 10)"
+  judge_search "greedy, 20" "spind_search_greedily(renamed, 10, 20)"
+  judge_search "greedy, 40" "spind_search_greedily(renamed, 10, 40)"
+  RUNS=1
+  plan_query "spind_similar(5)" 'SELECT count(*) FROM spind_similar(5);'
+  plan_query "spind_domains" 'SELECT count(*) FROM spind_domains;'
+  measure
+}
