@@ -92,13 +92,22 @@ RETURN (SELECT found @> sources AND found <@ sources
         FROM (SELECT ARRAY(SELECT format('%I.%I', s, t)::regclass FROM unnest(schemas, tables) u (s, t)))
              AS listed (found));
 
+-- NULL if 100 MB of documents do not tell, as where each repeats thousands of rows.
 CREATE FUNCTION pg_temp.yields(query text, example jsonb) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-    is_there boolean;
+    document jsonb;
+    bytes bigint := 0;
 BEGIN
-    EXECUTE format('SELECT bool_or(document @> $1) IS TRUE FROM (%s) AS q', query)
-    INTO is_there USING example;
-    RETURN is_there;
+    FOR document IN EXECUTE query LOOP
+        IF document @> example THEN
+            RETURN true;
+        END IF;
+        bytes := bytes + pg_column_size(document);
+        IF bytes > 1e8 THEN
+            RETURN NULL;
+        END IF;
+    END LOOP;
+    RETURN false;
 END $$;
 
 CREATE TEMP VIEW firsts AS
@@ -117,9 +126,8 @@ SELECT pg_temp.figure('spind_search, sources first', avg(is_right::int), count(*
 SELECT pg_temp.figure('  the greedy baseline, 40 matches for each level', avg(is_right::int), count(*))
 FROM (SELECT pg_temp.is_same(sources, schemas, tables) IS TRUE
       FROM examples LEFT JOIN LATERAL spind_search_greedily(example, 1, 40) s ON true) AS g (is_right);
-SELECT pg_temp.figure('  the first result''s sql yields the example itself',
-                      avg((sql IS NOT NULL AND pg_temp.yields(sql, example))::int), count(*))
-FROM answers;
+SELECT pg_temp.figure('  the first result''s sql yields the example itself', avg(yields::int), count(yields))
+FROM answers, pg_temp.yields(coalesce(sql, 'SELECT NULL::jsonb WHERE false'), example);
 
 SELECT format('%s: found %s for %s', sources, tables, left(example::text, 400))
 FROM answers WHERE :mistakes AND NOT is_right ORDER BY schema_name, number;

@@ -16,7 +16,7 @@ struct TableState {
   Oid relid = InvalidOid;
   // From spind_table_states().
   std::int64_t digest = 0;
-  search::Attnums attnums;
+  search::Attnums attnums;  // ascending
 };
 
 struct ReadColumn {

@@ -66,6 +66,7 @@ class Refresh {
         "USING (relid) ORDER BY 1",
         IndexTables::Mode::kScan, {{OIDOID, ObjectIdGetDatum(request_.schemas[0])}}, [&](Row row) {
           TableState table{row.oid(), row.bigint(), row.array<int16>()};
+          std::ranges::sort(table.attnums);
           const bool is_same = row.boolean() && !force;
           const search::Attnums indexed = row.array<int16>();
           // An earlier caller may have been allowed fewer columns.
