@@ -65,7 +65,7 @@ SELECT spind_record_decision((current_user, (1, 'orders'::regclass, '{2}', 'cust
 SET ROLE regress_spind_reader;
 SELECT spind_record_decision(('regress_spind_owner', spind_look_up(1)), 'rejected', NULL);
 SELECT spind_record_decision(NULL, 'rejected', NULL);
-SELECT spind_record_decision((current_user, (1, 'orders'::regclass, '{2}', 'customers'::regclass, '{1}', 'true', NULL)),
+SELECT spind_record_decision((current_user, (1, 'orders'::regclass, '{2}', 'customers'::regclass, '{1}', '(1,selects,x)', NULL)),
                              'accepted', NULL);
 SELECT spind_retract(1);
 RESET ROLE;

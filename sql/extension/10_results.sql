@@ -100,7 +100,7 @@ CREATE TABLE spind_evidence (
     dep_attnums      smallint[] NOT NULL,
     ref_relid        oid NOT NULL,
     ref_attnums      smallint[] NOT NULL,
-    condition        text,
+    condition        spind_condition,
     place            integer NOT NULL,
     is_suggested     boolean NOT NULL,
     score            float8 NOT NULL,
@@ -137,7 +137,8 @@ CREATE POLICY spind_readable ON spind_inds FOR SELECT
            AND (NOT (spind_varies_by_role(dep_relid) OR spind_varies_by_role(ref_relid))
                 OR run_id IN (SELECT run_id FROM spind_runs)));
 CREATE POLICY spind_readable ON spind_evidence FOR SELECT
-    USING (spind_may_read(dep_relid, dep_attnums) AND spind_may_read(ref_relid, ref_attnums)
+    USING (spind_may_read(dep_relid, spind_columns_read(dep_attnums, condition))
+           AND spind_may_read(ref_relid, ref_attnums)
            AND (NOT (spind_varies_by_role(dep_relid) OR spind_varies_by_role(ref_relid))
                 OR run_id IN (SELECT run_id FROM spind_runs)));
 

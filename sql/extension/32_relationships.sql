@@ -13,7 +13,7 @@ CREATE TABLE spind_relationship (
     dep_attnums smallint[] NOT NULL,
     ref_relid   oid NOT NULL,
     ref_attnums smallint[] NOT NULL,
-    condition   text,
+    condition   spind_condition,
     subpath     text
 );
 CREATE INDEX spind_relationship_dependent ON spind_relationship (dep_relid, dep_attnums);
@@ -28,7 +28,8 @@ GRANT SELECT ON spind_relationship_ids TO PUBLIC;
 
 CREATE VIEW spind_readable_relationships WITH (security_barrier) AS
 SELECT * FROM spind_relationship
-WHERE spind_may_read(dep_relid, dep_attnums) AND spind_may_read(ref_relid, ref_attnums);
+WHERE spind_may_read(dep_relid, spind_columns_read(dep_attnums, condition))
+  AND spind_may_read(ref_relid, ref_attnums);
 COMMENT ON VIEW spind_readable_relationships IS
     'internal: the relationships of which the current role may read both sides';
 GRANT SELECT ON spind_readable_relationships TO PUBLIC;
@@ -43,7 +44,7 @@ CREATE FUNCTION spind_is_dropped(id bigint) RETURNS boolean
 LANGUAGE sql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN EXISTS (SELECT FROM spind_relationship r
                WHERE r.id = spind_is_dropped.id
-                 AND (spind_column_names(r.dep_relid, r.dep_attnums) IS NULL
+                 AND (spind_column_names(r.dep_relid, spind_columns_read(r.dep_attnums, r.condition)) IS NULL
                       OR spind_column_names(r.ref_relid, r.ref_attnums) IS NULL));
 COMMENT ON FUNCTION spind_is_dropped(bigint) IS
     'internal: whether a relationship has lost a table or a column';
@@ -144,8 +145,8 @@ BEGIN
         RAISE invalid_foreign_key USING MESSAGE = 'columns cannot reference themselves';
     END IF;
     RETURN ROW(NULL::bigint, dep::oid, @extschema@.spind_in_table_order(dep_attnums, dep_attnums),
-               ref::oid, @extschema@.spind_in_table_order(ref_attnums, dep_attnums), NULL::text,
-               named.subpath);
+               ref::oid, @extschema@.spind_in_table_order(ref_attnums, dep_attnums),
+               NULL::@extschema@.spind_condition, named.subpath);
 END $$;
 COMMENT ON FUNCTION spind_named_relationship(regclass, text[], regclass, text[]) IS
     'internal: the relationship that the caller spelled out, with no id, or an error';

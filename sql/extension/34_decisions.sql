@@ -3,13 +3,14 @@
 -- may read a COMMENT, so a condition or a subpath, which holds data, is kept only as a digest.
 
 CREATE TABLE spind_decision (
-    -- A dump rewrites these six; see the next file.
+    -- A dump rewrites these seven; see the next file.
     dep_relid        oid NOT NULL,
     ref_relid        oid NOT NULL,
     role_id          oid,
     dep_path         text[],
     ref_path         text[],
     role_name        text NOT NULL,
+    condition_column text,
 
     dep_attnums      smallint[] NOT NULL,
     ref_attnums      smallint[] NOT NULL,
@@ -26,11 +27,24 @@ ALTER TABLE spind_decision REPLICA IDENTITY FULL;
 COMMENT ON TABLE spind_decision IS 'internal: what spind_decisions shows';
 GRANT SELECT ON spind_decision TO PUBLIC;
 
-CREATE FUNCTION spind_digest(condition text) RETURNS bytea
+CREATE FUNCTION spind_digest(secret text) RETURNS bytea
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN coalesce(sha256(convert_to(condition, CASE getdatabaseencoding()
+RETURN coalesce(sha256(convert_to(secret, CASE getdatabaseencoding()
                                              WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END)), '');
-COMMENT ON FUNCTION spind_digest(text) IS 'internal: stands for a condition; empty for none';
+COMMENT ON FUNCTION spind_digest(text) IS 'internal: stands for some text; empty for NULL';
+
+-- The column's number comes first and in the clear, since a restore has to change it.
+CREATE FUNCTION spind_digest(condition spind_condition) RETURNS bytea
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN coalesce(int2send((condition).attnum) || spind_digest((condition).kind || ' ' || (condition).value), '');
+COMMENT ON FUNCTION spind_digest(spind_condition) IS 'internal: stands for a condition; empty for none';
+
+CREATE FUNCTION spind_columns_read(d spind_decision) RETURNS smallint[]
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp
+RETURN (d).dep_attnums || CASE WHEN (d).condition_digest <> '' THEN ARRAY[
+    (get_byte((d).condition_digest, 0) * 256 + get_byte((d).condition_digest, 1))::smallint] END;
+COMMENT ON FUNCTION spind_columns_read(spind_decision) IS
+    'internal: the dependent columns of a decision, and that of its condition';
 
 CREATE VIEW spind_decisions WITH (security_invoker) AS
 SELECT d.id, d.decision,
@@ -43,7 +57,9 @@ SELECT d.id, d.decision,
        ref.relname::text COLLATE "default" AS ref_table, ref_columns,
        d.condition_digest <> '' AS has_condition,
        coalesce(role.rolname::text COLLATE "default", d.role_name) AS decided_by,
-       d.decided_at, d.for_everyone, d.note
+       d.decided_at, d.for_everyone, d.note,
+       (SELECT min(spind_condition_sql(r.dep_relid, r.condition)) FROM spind_readable_relationships r
+        WHERE d.condition_digest <> '' AND r.id = d.id) AS condition
 FROM spind_decision d
 JOIN pg_class dep ON dep.oid = d.dep_relid
 JOIN pg_class ref ON ref.oid = d.ref_relid
@@ -53,10 +69,12 @@ LEFT JOIN pg_roles role ON role.oid = d.role_id,
 spind_column_names(d.dep_relid, d.dep_attnums) AS dep_columns,
 spind_column_names(d.ref_relid, d.ref_attnums) AS ref_columns
 WHERE dep_columns IS NOT NULL AND ref_columns IS NOT NULL
+  AND spind_column_names(d.dep_relid, spind_columns_read(d)) IS NOT NULL
 ORDER BY d.id, d.decided_at;
 COMMENT ON VIEW spind_decisions IS 'who accepted, rejected or declared a relationship, when and why';
 COMMENT ON COLUMN spind_decisions.for_everyone IS
     'whether it was made with the rights of the dependent table''s owner, and so counts for all roles';
+COMMENT ON COLUMN spind_decisions.condition IS 'NULL also where the current role may not read its columns';
 GRANT SELECT ON spind_decisions TO PUBLIC;
 
 -- A role that may only read a table must not be able to hide a suggestion from its owner.
@@ -128,7 +146,7 @@ BEGIN
         RAISE program_limit_exceeded USING
             MESSAGE = format('note is longer than %s characters', note_limit);
     END IF;
-    -- Conditions are run as SQL, so only a run may bring a new one.
+    -- Only a run may bring a new condition.
     IF decider IS NULL OR cardinality(r.dep_attnums) <> cardinality(r.ref_attnums)
        OR array_dims(r.dep_attnums || r.ref_attnums) <> format('[1:%s]', 2 * cardinality(r.dep_attnums))
        OR @extschema@.spind_column_names(r.dep_relid, r.dep_attnums) IS NULL
@@ -151,7 +169,7 @@ BEGIN
         RETURN CASE WHEN FOUND THEN r.id END;
     END IF;
     INSERT INTO @extschema@.spind_decision
-    SELECT r.dep_relid, r.ref_relid, decider, NULL, NULL, role, r.dep_attnums, r.ref_attnums,
+    SELECT r.dep_relid, r.ref_relid, decider, NULL, NULL, role, NULL, r.dep_attnums, r.ref_attnums,
            @extschema@.spind_digest(r.condition), r.id, decision,
            pg_has_role(decider, relowner, 'USAGE'), clock_timestamp(), note,
            @extschema@.spind_digest(r.subpath)
@@ -168,7 +186,8 @@ CREATE TYPE spind_claim AS (role name, relationship spind_relationship);
 COMMENT ON TYPE spind_claim IS 'internal: a role and a relationship';
 CREATE DOMAIN spind_proven_claim AS spind_claim CHECK ((
     (VALUE).role = current_user
-    AND spind_may_read((VALUE).relationship.dep_relid, (VALUE).relationship.dep_attnums)
+    AND spind_may_read((VALUE).relationship.dep_relid,
+                       spind_columns_read((VALUE).relationship.dep_attnums, (VALUE).relationship.condition))
     AND spind_may_read((VALUE).relationship.ref_relid, (VALUE).relationship.ref_attnums)) IS TRUE);
 COMMENT ON DOMAIN spind_proven_claim IS
     'internal: the current role, and a relationship of which it may read both sides';

@@ -16,8 +16,8 @@ BEGIN
            OR (SELECT count(*) FROM pg_class WHERE oid = ref_relid) = 0
         FOR UPDATE SKIP LOCKED));
     DELETE FROM @extschema@.spind_decision WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM @extschema@.spind_decision
-        WHERE @extschema@.spind_column_names(dep_relid, dep_attnums) IS NULL
+        SELECT ctid FROM @extschema@.spind_decision d
+        WHERE @extschema@.spind_column_names(dep_relid, @extschema@.spind_columns_read(d)) IS NULL
            OR @extschema@.spind_column_names(ref_relid, ref_attnums) IS NULL
         FOR UPDATE SKIP LOCKED));
 END $$;

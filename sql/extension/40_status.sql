@@ -58,8 +58,9 @@ BEGIN
     IF r.subpath IS NOT NULL THEN
         RETURN 'the values lie inside a column, and a foreign key compares whole columns';
     END IF;
-    IF r.condition IS NOT NULL THEN
-        RETURN 'it holds only under a condition, and a foreign key applies to every row';
+    IF @extschema@.spind_is_polymorphic(r.condition) THEN
+        RETURN format('%I selects the parent, and a foreign key has the same one for every row',
+                      (@extschema@.spind_describe_column(r.dep_relid, (r.condition).attnum)).name);
     END IF;
 
     SELECT part.relname INTO culprit
@@ -101,7 +102,7 @@ CREATE FUNCTION spind_status(r spind_relationship, is_clean boolean,
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     pending text := (SELECT min(name) FROM @extschema@.spind_partition_constraints(r)
-                     WHERE NOT is_valid AND r.condition IS NULL);
+                     WHERE NOT is_valid AND NOT @extschema@.spind_is_polymorphic(r.condition));
     obstacle text := @extschema@.spind_obstacle(r);
 BEGIN
     IF pending IS NOT NULL THEN
@@ -124,8 +125,11 @@ BEGIN
             @extschema@.spind_quoted_list(@extschema@.spind_column_names(r.ref_relid, r.ref_attnums)));
     END IF;
     status := CASE WHEN reasons <> '{}' THEN 'blocked'
-                   WHEN is_clean THEN 'ready'
+                   WHEN is_clean AND r.condition IS NULL THEN 'ready'
                    ELSE 'needs_cleanup' END;
+    IF r.condition IS NOT NULL THEN
+        reasons := reasons || 'a constraint checks all rows, so the deleted ones need a repair too'::text;
+    END IF;
 END $$;
 COMMENT ON FUNCTION spind_status(spind_relationship, boolean) IS
     'internal: the status of a relationship, and what the catalog adds to its reasons';
@@ -136,6 +140,10 @@ DECLARE
     declared @extschema@.spind_foreign_keys := @extschema@.spind_constraint_for(r);
     decided @extschema@.spind_decision := @extschema@.spind_decision_on(r);
 BEGIN
+    IF r.condition IS NOT NULL
+       AND @extschema@.spind_column_names(r.dep_relid, ARRAY[(r.condition).attnum]) IS NULL THEN
+        RETURN 'the column of its condition has been dropped';
+    END IF;
     IF declared.is_valid THEN
         RETURN format('constraint %I enforces it', declared.name);
     END IF;
@@ -144,6 +152,13 @@ BEGIN
     END IF;
     IF declared.name IS NOT NULL OR decided.decision IS NOT NULL THEN
         RETURN NULL;
+    END IF;
+
+    IF r.condition IS NOT NULL AND NOT @extschema@.spind_is_polymorphic(r.condition) THEN
+        decided := @extschema@.spind_decision_on(@extschema@.spind_on_all_rows(r));
+        IF decided.decision IS NOT NULL THEN
+            RETURN format('%I %s it for all rows, as id %s', decided.role_name, decided.decision, decided.id);
+        END IF;
     END IF;
 
     SELECT * INTO declared FROM @extschema@.spind_foreign_keys k
@@ -160,7 +175,8 @@ BEGIN
 
     SELECT * INTO decided FROM @extschema@.spind_decisions_in_force d
     WHERE (d.dep_relid, d.dep_attnums) = (r.dep_relid, r.dep_attnums) AND d.decision <> 'rejected'
-      AND d.condition_digest = @extschema@.spind_digest(r.condition)
+      AND d.condition_digest IN (@extschema@.spind_digest(r.condition),
+                                 @extschema@.spind_digest((@extschema@.spind_on_all_rows(r)).condition))
       AND d.subpath_digest = @extschema@.spind_digest(r.subpath)
       AND @extschema@.spind_column_names(d.ref_relid, d.ref_attnums) IS NOT NULL;
     IF FOUND THEN

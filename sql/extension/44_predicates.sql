@@ -99,7 +99,7 @@ RETURN (SELECT concat(string_agg(format(CASE (dep).type_class
                                         WHEN 'printed' THEN 'dep.%I IS DISTINCT FROM NULL'
                                         ELSE 'dep.%I IS NOT NULL' END, (dep).name),
                                  ' AND ' ORDER BY place),
-                      ' AND (' || (r).condition || ')')
+                      ' AND ' || spind_condition_sql((r).dep_relid, (r).condition, 'dep'))
         FROM spind_column_pairs(r));
 COMMENT ON FUNCTION spind_is_counted(spind_relationship) IS
     'internal: true for a row that needs a parent';

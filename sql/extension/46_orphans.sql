@@ -48,7 +48,7 @@ END;
 COMMENT ON FUNCTION spind_recount(spind_relationship) IS
     'internal: the counts that a run would store now';
 
-CREATE FUNCTION spind_orphans(id bigint, max_rows integer DEFAULT 100)
+CREATE FUNCTION spind_orphans(id bigint, max_rows integer DEFAULT 100, all_rows boolean DEFAULT false)
 RETURNS TABLE (value text, rows bigint, kind text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -58,6 +58,9 @@ BEGIN
     IF max_rows < 0 THEN
         RAISE invalid_parameter_value USING
             MESSAGE = 'max_rows must not be negative', HINT = 'NULL lists every value.';
+    END IF;
+    IF all_rows THEN
+        r := @extschema@.spind_on_all_rows(r);
     END IF;
 
     SELECT string_agg(format('dep.%I', (dep).name), ', ' ORDER BY place) AS columns,
@@ -96,5 +99,5 @@ BEGIN
         coalesce(@extschema@.spind_is_placeholder(r, 'orphan.v1'), 'false'),
         coalesce(piece.castable, 'true'))) AS listed (value text, rows bigint, kind text);
 END $$;
-COMMENT ON FUNCTION spind_orphans(bigint, integer) IS
-    'the dependent values that have no parent now, the most frequent first';
+COMMENT ON FUNCTION spind_orphans(bigint, integer, boolean) IS
+    'the dependent values that have no parent now; all_rows takes in the soft-deleted rows';

@@ -106,6 +106,7 @@ BEGIN
     known := ARRAY(
         SELECT DISTINCT ON (e.ref_relid, e.ref_attnums, e.condition) e FROM @extschema@.spind_evidence e
         WHERE e.dep_relid = dep AND e.dep_attnums = attnums AND e.subpath IS NOT DISTINCT FROM named.subpath
+          AND @extschema@.spind_column_names(dep, @extschema@.spind_columns_read(attnums, e.condition)) IS NOT NULL
           AND @extschema@.spind_may_read(e.ref_relid, e.ref_attnums)
           AND @extschema@.spind_column_names(e.ref_relid, e.ref_attnums) IS NOT NULL
         ORDER BY e.ref_relid, e.ref_attnums, e.condition, e.run_id DESC);
@@ -121,7 +122,8 @@ BEGIN
     SELECT numbered.id, judged.verdict,
            format('%s (%s)', @extschema@.spind_quoted_name(e.ref_relid), @extschema@.spind_quoted_list(
                @extschema@.spind_column_names(e.ref_relid, e.ref_attnums))),
-           e.condition, e.score, @extschema@.spind_coverage(e.total, e.orphan_rows + e.placeholder_rows),
+           @extschema@.spind_condition_sql(e.dep_relid, e.condition),
+           e.score, @extschema@.spind_coverage(e.total, e.orphan_rows + e.placeholder_rows),
            e.orphan_rows, e.placeholder_rows,
            coalesce(shown.reasons, array_remove(settled || e.reasons, NULL))
     FROM unnest(known) e

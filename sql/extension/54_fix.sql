@@ -144,7 +144,7 @@ CREATE FUNCTION spind_fix_sql(id bigint, strategy text)
 RETURNS TABLE (step integer, sql text, lock text, note text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    r @extschema@.spind_relationship := @extschema@.spind_look_up(id);
+    r @extschema@.spind_relationship := @extschema@.spind_on_all_rows(@extschema@.spind_look_up(id));
     chosen text := translate(lower(btrim(strategy)), ' -', '__');
     nulled text[] := @extschema@.spind_columns_to_null(r);
     changed oid := CASE chosen WHEN 'insert_parent' THEN r.ref_relid ELSE r.dep_relid END;

@@ -11,7 +11,7 @@ DECLARE
     obstacle text := @extschema@.spind_obstacle(r);
     steps @extschema@.spind_step[] := '{}';
 BEGIN
-    IF obstacle IS NOT NULL AND (declared.name IS NULL OR r.condition IS NOT NULL) THEN
+    IF obstacle IS NOT NULL AND (declared.name IS NULL OR @extschema@.spind_is_polymorphic(r.condition)) THEN
         RETURN QUERY VALUES (1,
             format('SELECT count(*) AS orphan_rows FROM %s AS dep WHERE %s;',
                    @extschema@.spind_dependent_rows(r), @extschema@.spind_is_orphan(r)),
@@ -20,6 +20,7 @@ BEGIN
         RETURN;
     END IF;
 
+    r := @extschema@.spind_on_all_rows(r);
     IF declared.is_valid IS NOT TRUE THEN
         steps := @extschema@.spind_placeholder_steps(r);
     END IF;

@@ -38,12 +38,13 @@ SELECT c.*,
                                AND later.is_check) END AS is_latest
 FROM spind_count c
 CROSS JOIN LATERAL (SELECT (c.relationship).*) r
+CROSS JOIN LATERAL (SELECT spind_columns_read(r.dep_attnums, r.condition)) AS columns (dep_read)
 LEFT JOIN spind_runs run ON run.is_current AND run.label = c.label AND run.role::oid = c.role
 WHERE CASE WHEN pg_has_role(c.role, 'USAGE')
-      THEN spind_may_read_what_remains(array_fill(r.dep_relid, ARRAY[cardinality(r.dep_attnums)])
+      THEN spind_may_read_what_remains(array_fill(r.dep_relid, ARRAY[cardinality(dep_read)])
                                        || array_fill(r.ref_relid, ARRAY[cardinality(r.ref_attnums)]),
-                                       r.dep_attnums || r.ref_attnums)
-      ELSE spind_may_read(r.dep_relid, r.dep_attnums) AND spind_may_read(r.ref_relid, r.ref_attnums)
+                                       dep_read || r.ref_attnums)
+      ELSE spind_may_read(r.dep_relid, dep_read) AND spind_may_read(r.ref_relid, r.ref_attnums)
            AND NOT spind_varies_by_role(r.dep_relid) AND NOT spind_varies_by_role(r.ref_relid)
            AND EXISTS (SELECT FROM spind_relationship known WHERE known.id = r.id) END;
 COMMENT ON VIEW spind_readable_counts IS 'internal: the counts that the current role may see';
@@ -53,7 +54,8 @@ CREATE VIEW spind_history WITH (security_invoker) AS
 SELECT label, run_id, (relationship).id,
        dep_path[1] AS dep_schema, dep_path[2] AS dep_table, dep_path[3:] AS dep_columns,
        ref_path[1] AS ref_schema, ref_path[2] AS ref_table, ref_path[3:] AS ref_columns,
-       (relationship).condition, total, orphan_rows, placeholder_rows, orphans_before, change,
+       spind_condition_sql(relationship) AS condition,
+       total, orphan_rows, placeholder_rows, orphans_before, change,
        below_threshold, note, counted_at, role::regrole, is_check, is_latest
 FROM spind_readable_counts;
 COMMENT ON VIEW spind_history IS 'the orphans of each relationship, in every run and check that is kept';
@@ -128,6 +130,15 @@ BEGIN
         r.ref_relid := ref.rel;
         r.dep_attnums := @extschema@.spind_in_table_order(dep.attnums, dep.attnums);
         r.ref_attnums := @extschema@.spind_in_table_order(ref.attnums, dep.attnums);
+    END IF;
+    -- In another table the number of a condition's column means nothing until a run confirms it.
+    IF r.condition IS NOT NULL AND r.dep_relid <> (c.relationship).dep_relid THEN
+        r.condition := (
+            SELECT e.condition FROM @extschema@.spind_evidence e
+            WHERE (e.dep_relid, e.dep_attnums, (e.condition).kind, (e.condition).value)
+                  = (r.dep_relid, r.dep_attnums, (r.condition).kind, (r.condition).value)
+            ORDER BY e.run_id DESC LIMIT 1);
+        RETURN CASE WHEN r.condition IS NULL THEN c.relationship ELSE r END;
     END IF;
     RETURN r;
 END $$;

@@ -101,7 +101,7 @@ BEGIN
     END IF;
     RETURN QUERY
     SELECT (c.relationship).id, c.dep_path[1], c.dep_path[2], c.dep_path[3:],
-           c.ref_path[1], c.ref_path[2], c.ref_path[3:], (c.relationship).condition,
+           c.ref_path[1], c.ref_path[2], c.ref_path[3:], @extschema@.spind_condition_sql(c.relationship),
            c.total, c.orphan_rows, c.placeholder_rows,
            @extschema@.spind_coverage(c.total, c.orphan_rows + c.placeholder_rows),
            c.orphans_before, c.change, c.note

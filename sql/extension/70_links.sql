@@ -43,7 +43,7 @@ BEGIN ATOMIC
              spind_path((r).ref_relid, (r).ref_attnums) AS ref_path, scope
         WHERE (rels IS NULL OR (r).dep_relid = ANY (rels))
           AND (around IS NULL OR around::oid IN ((r).dep_relid, (r).ref_relid))
-        ORDER BY dep_path COLLATE "C", ref_path COLLATE "C", (r).condition COLLATE "C")
+        ORDER BY dep_path COLLATE "C", ref_path COLLATE "C", spind_condition_sql(r) COLLATE "C")
     FROM scope;
 END;
 COMMENT ON FUNCTION spind_links(text, regclass) IS
@@ -91,7 +91,7 @@ RETURN nullif(concat_ws(', ',
          WHEN NOT (spind_constraint_for((link).relationship)).is_valid THEN 'not validated' END,
     CASE (link).suggestion.orphan_rows WHEN 0 THEN NULL WHEN 1 THEN '1 orphan'
          ELSE (link).suggestion.orphan_rows::text || ' orphans' END,
-    'where ' || (link).relationship.condition), '');
+    'where ' || spind_condition_sql((link).relationship)), '');
 COMMENT ON FUNCTION spind_caption(spind_link) IS
     'internal: how a key stands, in a few words; NULL for a valid constraint';
 

@@ -63,7 +63,7 @@ RETURN (SELECT format(E'          - relationships:\n              arguments:\n'
                           spind_dbt_identifier((ref).name) || conversion, ', ' ORDER BY place))),
                       format(E'              name: spind_%s\n', (link).relationship.id)
                           || E'              config:\n                where: '
-                          || spind_yaml_string((link).relationship.condition) || E'\n')
+                          || spind_yaml_string(spind_condition_sql((link).relationship)) || E'\n')
         FROM spind_column_pairs((link).relationship),
              LATERAL (SELECT cardinality((link).relationship.dep_attnums) > 1) AS counted (is_row),
              LATERAL (SELECT CASE WHEN is_row THEN '(%s)' ELSE '%s' END,
@@ -78,7 +78,7 @@ BEGIN ATOMIC
     WITH tested AS MATERIALIZED (
         SELECT i, links[i] AS link FROM generate_subscripts(links, 1) i
         WHERE (spind_constraint_for((links[i]).relationship)).is_valid IS NOT TRUE
-          AND coalesce((links[i]).relationship.condition, '') !~ '[{][{%#]'),
+          AND coalesce(spind_condition_sql((links[i]).relationship), '') !~ '[{][{%#]'),
     source AS (
         SELECT schema_name, min(place) AS place,
                string_agg(format(E'      - name: %s\n%s%s', spind_yaml_string(spind_dbt_name(table_name)),

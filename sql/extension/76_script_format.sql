@@ -14,6 +14,7 @@ RETURN CASE
     WHEN (link).suggestion.status = 'monitor_only' THEN 'no constraint can enforce it'
     WHEN (link).suggestion.status = 'blocked' THEN 'a type or a unique index must change first'
     WHEN (link).suggestion.coverage < 1 THEN 'some rows have no parent'
+    WHEN (link).relationship.condition IS NOT NULL THEN 'some deleted rows have no parent'
     WHEN (link).suggestion.confidence = 'low' AND (link).decision IS NULL
          AND (link).constraint_name IS NULL THEN 'the confidence is low' END;
 COMMENT ON FUNCTION spind_why_held_back(spind_link) IS

@@ -17,6 +17,7 @@
 #include "engine/search/keys.h"
 #include "engine/search/lattice.h"
 #include "engine/search/unary.h"
+#include "engine/select/chunk_subsets.h"
 #include "engine/sort/merge.h"
 
 namespace spind::engine {
@@ -55,6 +56,7 @@ class Discovery {
 
   // Needs Options::for_suggestions.
   [[nodiscard]] Findings findings() const;
+  [[nodiscard]] ChunkSubsets subsets() { return {leader_, data_, columns_, keys_, options_}; }
 
   // Counts further candidates, whose sides may share columns, and returns those that reach the
   // threshold.  At a threshold of zero that is all whose dependent side has a value.  Composite

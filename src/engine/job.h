@@ -35,6 +35,7 @@ enum class JobKind : std::uint8_t {
   kProbe,
   kScreen,
   kDuplicates,
+  kSelect,
 };
 
 // One process's access to the run.

@@ -42,6 +42,7 @@ constexpr Key whole_key(std::int64_t value) {
   return {static_cast<std::uint64_t>(value) ^ kTopBit, 0};
 }
 constexpr bool is_whole(Key key) { return key.high == 0; }
+constexpr bool is_fingerprint(Key key) { return key.high >= kTopBit && key != kNullKey; }
 constexpr std::int64_t whole_value(Key key) { return static_cast<std::int64_t>(key.low ^ kTopBit); }
 
 // Spreads a key over 64 bits, the top ones best, for hash tables.  Keys stay the arbiter.

@@ -67,6 +67,17 @@ Key KeyMaker::parsed_text(std::string_view value) const {
   return plain_text(value);
 }
 
+std::optional<std::string> KeyMaker::spelling_of(Key key) {
+  if (key.high == kFirstScalarTag + kTextClass) {
+    std::string text(key.low >> 56, '\0');
+    for (std::size_t i = 0; i < text.size(); ++i) text[i] = static_cast<char>(key.low >> 8 * i);
+    return text;
+  }
+  const bool is_scalar = key.high > kFirstScalarTag && key.high < kTopBit;
+  if (is_whole(key) || is_scalar) return std::to_string(whole_value(key));
+  return std::nullopt;
+}
+
 Key KeyMaker::uuid(const Uuid& value) const {
   return fingerprint(value.data(), value.size(), uuid_seed_);
 }

@@ -4,7 +4,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "engine/hash.h"
@@ -49,6 +51,9 @@ class KeyMaker {
   [[nodiscard]] static Key scalar(ClassId value_class, std::int64_t value) {
     return {whole_key(value).low, kFirstScalarTag + value_class};
   }
+
+  // The whole number, short text or scalar that a key stands for.
+  [[nodiscard]] static std::optional<std::string> spelling_of(Key key);
 
  private:
   static constexpr std::uint64_t kFirstScalarTag = 64;

@@ -46,8 +46,10 @@ struct Options {
   std::vector<Key> placeholders;
   Budgets budgets;
 
-  // Whether the run may combine columns, and so needs chunks that keep their rows.
+  // Whether the run may combine columns.
   [[nodiscard]] bool combines_columns() const { return max_arity > 1 || search == Search::kKeys; }
+  // Whether chunks must keep their rows, for combinations or for subsets.
+  [[nodiscard]] bool needs_rows() const { return combines_columns() || for_suggestions; }
 };
 
 inline constexpr std::uint32_t kMaxChunkRows = 65536;

@@ -5,6 +5,7 @@
 #include "engine/combine/sort.h"
 #include "engine/combine/uniqueness.h"
 #include "engine/job.h"
+#include "engine/select/select_job.h"
 #include "engine/sort/merge.h"
 #include "engine/validate/count_job.h"
 #include "engine/validate/group_job.h"
@@ -27,6 +28,8 @@ void work(Process& process, const JobHeader& job, TaskQueue& queue) {
       return work_as<ScreenJob>(process, job, queue);
     case JobKind::kDuplicates:
       return work_as<DuplicatesJob>(process, job, queue);
+    case JobKind::kSelect:
+      return work_as<SelectJob>(process, job, queue);
     case JobKind::kRead:
       break;
   }

@@ -140,7 +140,7 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
     request.options.placeholders.push_back(engine::KeyMaker(leader.tuning.seed).text(placeholder));
   }
   leader.enter(engine::Phase::kRead);
-  auto [tables, shreds] = read_tables(leader, inventory, request.options.combines_columns());
+  auto [tables, shreds] = read_tables(leader, inventory, request.options);
   std::vector<std::vector<engine::Run>> nested_runs =
       add_nested_attributes(leader, shreds, inventory);
   report_cuts(request, inventory);

@@ -136,20 +136,23 @@ Naming naming_of(const Facts& facts, const Link& link) {
 
 }  // namespace
 
-Link make_link(const Facts& facts, const engine::Dependency& dependency, KeyId key) {
+Link make_link(const Facts& facts, const engine::Dependency& dependency, KeyId key,
+               const engine::Profile* subset) {
   Link link;
   link.dependency = &dependency;
   link.key = key;
-  link.own_key = facts.keys.find(dependency.dep);
+  link.own_key = subset != nullptr ? kNoKey : facts.keys.find(dependency.dep);
   if (link.is_composite()) {
     choose_anchor(facts, link);
     compare_names(facts, link);
+    link.profile = &facts.findings.profiles[link.anchor.dep];
     link.surprise = composite_surprise(facts, link);
   } else {
     const auto [dep, ref] = link.anchor = {dependency.dep[0], dependency.ref[0]};
-    link.surprise = surprise_of(facts.findings.profiles[dep], facts.findings.profiles[ref],
-                                is_uuid(facts, dep, ref), dependency.counts.violations,
-                                dependency.placeholder_rows);
+    link.profile = subset != nullptr ? subset : &facts.findings.profiles[dep];
+    link.surprise =
+        surprise_of(*link.profile, facts.findings.profiles[ref], is_uuid(facts, dep, ref),
+                    dependency.counts.violations, dependency.placeholder_rows);
   }
   link.table_naming = facts.names.of_table(link.anchor.dep, facts.keys[key].table);
   link.better_named = facts.names.better_named(link.anchor.dep, link.table_naming);

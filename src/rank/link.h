@@ -46,6 +46,8 @@ struct Link {
   // The pair of columns that picks out the parent's row.  In a composite key, the others narrow
   // down where to look, as a tenant does.
   engine::ColumnPair anchor;
+  // Of the anchor's dependent column, in the rows that the link is about.
+  const engine::Profile* profile = nullptr;
   // How the anchor's name speaks of the parent table, and of that table or its key.
   Naming table_naming;
   Naming naming;
@@ -80,8 +82,10 @@ struct Link {
   }
 };
 
-// Fills in what the names and the values say.  The dependency must outlive the link.
-Link make_link(const Facts& facts, const engine::Dependency& dependency, KeyId key);
+// Fills in what the names and the values say.  The dependency must outlive the link, and so must
+// the profile that is given if it covers only a subset of a single column's rows.
+Link make_link(const Facts& facts, const engine::Dependency& dependency, KeyId key,
+               const engine::Profile* subset = nullptr);
 
 // Links that compete for the same anchor become neighbours, as do those of the same columns.
 void sort_into_contests(const Facts& facts, std::vector<Link>& links);

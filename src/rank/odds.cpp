@@ -14,10 +14,6 @@ std::uint64_t join_of(ColumnId a, ColumnId b) {
   return (std::uint64_t{std::min(a, b)} << 32U) | std::max(a, b);
 }
 
-string count_of(std::uint64_t count, const char* noun) {
-  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
-}
-
 struct NameTerm {
   double odds;
   const char* reason;
@@ -50,6 +46,15 @@ NameTerm term_of(NameMatch match, bool is_self) {
 
 }  // namespace
 
+double held_to_medium(double score) {
+  return std::min(score,
+                  weight::kMediumScore + (score - weight::kMediumScore) * weight::kDoubtFactor);
+}
+
+string count_of(std::uint64_t count, const char* noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
 // The running sum for one link.  Text is built only when someone will read it.
 class Scales::Tally {
  public:
@@ -80,6 +85,12 @@ Scales::Scales(const Facts& facts) : facts_(facts) {
 double Scales::weigh(const Link& link, const Habit& habit, std::vector<string>* reasons) const {
   Tally tally(link, reasons);
   weigh_name(tally, habit);
+  return tally.odds() + weigh_without_names(link, habit, reasons);
+}
+
+double Scales::weigh_without_names(const Link& link, const Habit& habit,
+                                   std::vector<string>* reasons) const {
+  Tally tally(link, reasons);
   weigh_values(tally, habit);
   weigh_parent(tally);
   weigh_column(tally);
@@ -104,7 +115,7 @@ const char* Scales::doubt_about(const Link& link) const {
   const bool is_sure =
       surprise.total() >= weight::kSureEvidence && surprise.matched >= weight::kSureValues &&
       surprise.matched >= weight::kSureUse * static_cast<double>(link.counts().ref_distinct) &&
-      !(surprise.starts_low && facts_.findings.profiles[link.anchor.dep].is_unique());
+      !(surprise.starts_low && link.profile->is_unique());
   return is_sure ? nullptr : "check it: neither the names nor the values settle it";
 }
 
@@ -147,8 +158,7 @@ void Scales::weigh_missing_name(Tally& tally, const Habit& habit) const {
   double share = share_of_parents(facts_, habit, link);
   if (facts_.keys[link.key].table == facts_.table_of(link.anchor.dep)) {
     // A hierarchy has a top.
-    const bool has_top = facts_.findings.profiles[link.anchor.dep].null_rows > 0 ||
-                         link.dependency->placeholder_rows > 0;
+    const bool has_top = link.profile->null_rows > 0 || link.dependency->placeholder_rows > 0;
     share = has_top ? std::max(share, weight::kSelfShare) : share * weight::kSelfShare;
   }
   tally.add(weight::kUnnamed + std::log(share) + habit.unnamed,

@@ -20,6 +20,9 @@ class Scales {
   // null, the evidence is added to it.  Reasons give names and counts, never values.
   double weigh(const Link& link, const Habit& habit,
                std::vector<std::string>* reasons = nullptr) const;
+  // The same, less what the column's name says.
+  double weigh_without_names(const Link& link, const Habit& habit,
+                             std::vector<std::string>* reasons) const;
 
   // Why a suggestion needs more than a glance, however good its odds; null if it does not.
   [[nodiscard]] const char* doubt_about(const Link& link) const;
@@ -38,5 +41,11 @@ class Scales {
   const Facts& facts_;
   std::unordered_set<std::uint64_t> joins_;
 };
+
+// Squeezes the scores from medium upwards into the lower part of the medium band, in order.
+double held_to_medium(double score);
+
+// "1 row", "2 rows".
+std::string count_of(std::uint64_t count, const char* noun);
 
 }  // namespace spind::rank

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "rank/conditions/conditions.h"
 #include "rank/decide.h"
 #include "rank/habit.h"
 #include "rank/link.h"
@@ -67,11 +68,6 @@ std::vector<const Link*> sure_links(std::span<const Link> links) {
   return sure;
 }
 
-// Squeezes the scores from medium upwards into the lower part of the medium band, in order.
-double held_to_medium(double score) {
-  return weight::kMediumScore + (score - weight::kMediumScore) * weight::kDoubtFactor;
-}
-
 // The links of a run, judged twice: on a guess at the schema's habits, then on what the sure
 // links of the first round show them to be.
 class Judgement {
@@ -91,7 +87,7 @@ class Judgement {
 
   [[nodiscard]] const Words& markers() const { return markers_; }
 
-  [[nodiscard]] Ranking ranking() const {
+  [[nodiscard]] Ranking ranking(engine::Subsets* subsets) const {
     const std::vector<Dependency>& into_keys = facts_.findings.into_keys;
     Ranking ranking;
     ranking.scores.resize(into_keys.size());
@@ -110,6 +106,7 @@ class Judgement {
     for_each_group(
         std::span(kept), [](const Link* a, const Link* b) { return a->dep() == b->dep(); },
         [&](std::span<const Link*> parents) { list_places(parents, ranking.evidence); });
+    if (subsets != nullptr) add_conditions(facts_, scales_, habit_, *subsets, ranking);
     return ranking;
   }
 
@@ -214,17 +211,17 @@ std::vector<engine::Candidate> Ranker::whole_key_candidates(const WholeKeyBudget
   return candidates;
 }
 
-Ranking Ranker::rank(std::span<const Dependency> measured) const {
+Ranking Ranker::rank(std::span<const Dependency> measured, engine::Subsets* subsets) const {
   const Facts facts{schema_, catalog_, findings_, names_, keys_, check_interrupts_};
   std::optional<Judgement> judgement(std::in_place, facts, measured);
   const Words markers = judgement->markers();
-  if (markers.empty()) return judgement->ranking();
+  if (markers.empty()) return judgement->ranking(subsets);
 
   // The schema has words of its own for "id", so its names read differently.
   judgement.reset();
   const Names names(schema_, catalog_, markers);
   const Facts reread{schema_, catalog_, findings_, names, keys_, check_interrupts_};
-  return Judgement(reread, measured).ranking();
+  return Judgement(reread, measured).ranking(subsets);
 }
 
 double score_without_key(const engine::Counts& counts) {

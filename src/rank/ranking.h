@@ -2,18 +2,34 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "engine/findings.h"
 #include "engine/model.h"
+#include "engine/subsets.h"
 #include "rank/catalog.h"
 #include "rank/keys.h"
 #include "rank/names.h"
 #include "rank/whole_keys.h"
 
 namespace spind::rank {
+
+enum class ConditionKind : std::uint8_t {
+  kSelects,     // the column has the value, which selects the parent
+  kLiveIfNull,  // the others pick the rows that are not soft-deleted
+  kLiveIf,
+  kLiveUnless,
+};
+
+struct Condition {
+  ColumnId column = 0;
+  ConditionKind kind = ConditionKind::kSelects;
+  std::string value;
+};
 
 // One of the likeliest parents of a set of columns.
 struct Evidence {
@@ -22,6 +38,8 @@ struct Evidence {
   bool is_suggested = false;
   double score = 0;
   std::vector<std::string> reasons;
+  // The counts are then of the rows that meet it.
+  std::optional<Condition> condition{};
 };
 
 struct Ranking {
@@ -45,8 +63,9 @@ class Ranker {
   [[nodiscard]] std::vector<engine::Candidate> whole_key_candidates(
       const WholeKeyBudget& budget) const;
 
-  // measured holds the counts for both kinds of candidate.
-  [[nodiscard]] Ranking rank(std::span<const engine::Dependency> measured) const;
+  // measured holds the counts for both kinds of candidate.  Without subsets, no condition is found.
+  [[nodiscard]] Ranking rank(std::span<const engine::Dependency> measured,
+                             engine::Subsets* subsets = nullptr) const;
 
  private:
   const engine::Schema& schema_;

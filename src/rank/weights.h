@@ -89,6 +89,15 @@ inline constexpr double kMixedRoles = -6;
 inline constexpr double kPairDisagrees = -1.5;
 inline constexpr double kSideBySide = 2;
 
+// Conditions.  Values that fit with this much evidence back up a selector that has a telling name.
+inline constexpr double kFairEvidence = 2;
+// For each value of a selector that is believed.
+inline constexpr double kSelected = 2;
+inline constexpr double kSelectedWithoutName = -1;
+// The orphans must gather in the deleted rows against these odds.
+inline constexpr double kMarkEvidence = 10;
+inline constexpr double kNamedMarkEvidence = 2;
+
 // In a chain of keys, the nearer table wins if the column uses this share of it, and if staying
 // within it would be this unlikely for a reference to the root.
 inline constexpr double kNearerUse = 0.8;

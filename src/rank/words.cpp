@@ -35,6 +35,10 @@ constexpr std::array kActors = {"by"sv,        "author"sv,   "owner"sv,    "crea
                                 "recipient"sv, "approver"sv, "reviewer"sv, "agent"sv,   "rep"sv};
 constexpr std::array kPeople = {"user"sv,  "person"sv, "employee"sv,
                                 "staff"sv, "member"sv, "account"sv};
+// These two are looked for within words, as in isdeleted.
+constexpr std::array kDeleted = {"delet"sv, "remov"sv,   "archiv"sv,  "discard"sv, "trash"sv,
+                                 "purge"sv, "destroy"sv, "inactiv"sv, "deactiv"sv, "disabl"sv};
+constexpr std::array kLive = {"activ"sv, "enabl"sv, "alive"sv};
 
 template <typename List>
 bool is_in(const List& list, std::string_view word) {
@@ -204,6 +208,17 @@ bool abbreviates(std::string_view brief, const Name& full, std::size_t from) {
 
 bool is_selector_word(std::string_view stem) {
   return stem == "typ" || stem == "kind" || stem == "cla" || stem == "tabl" || stem == "model";
+}
+
+Liveness liveness_of(std::span<const std::string> words) {
+  const auto has_part = [&](const auto& parts) {
+    return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
+      return std::any_of(words.begin(), words.end(),
+                         [&](const std::string& word) { return word.find(part) != word.npos; });
+    });
+  };
+  if (has_part(kDeleted) || is_in(words, "del")) return Liveness::kDeleted;
+  return has_part(kLive) || is_in(words, "live") ? Liveness::kLive : Liveness::kUnknown;
 }
 
 }  // namespace spind::rank

@@ -48,4 +48,8 @@ bool abbreviates(std::string_view brief, const Name& full, std::size_t from);
 // Whether a column with this last word can say which table its neighbour points to.
 bool is_selector_word(std::string_view stem);
 
+// Whether a name or a value says of a row that it is deleted, or that it is not.
+enum class Liveness : std::uint8_t { kUnknown, kDeleted, kLive };
+Liveness liveness_of(std::span<const std::string> words);
+
 }  // namespace spind::rank

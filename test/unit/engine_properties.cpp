@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "engine/coverage.h"
 #include "engine/errors.h"
 #include "engine/vectors.h"
 #include "oracle.h"
@@ -211,6 +212,56 @@ RC_GTEST_PROP(Engine, PlaceholdersAddFindingsButChangeNoResult, ()) {
     }
   }
   RC_ASSERT(found == expected);
+}
+
+// The oracle sees a subset as one more column, which is null in the other rows.
+RC_GTEST_PROP(Engine, MeasuresSubsetsExactly, ()) {
+  Database database = random_database();
+  Options options;
+  options.counting.threshold = one_of({1.0, 0.8, 0.3});
+  options.max_arity = 1;
+  options.for_suggestions = true;
+  const EngineRun run(database, options, random_tuning());
+
+  const int columns = static_cast<int>(database.schema.tables[0].column_count);
+  Split split{static_cast<ColumnId>(below(columns)), static_cast<ColumnId>(below(columns)), {}};
+  split.is_inverted = below(3) == 0;
+  const std::vector<Cell> selector = database.cells[split.selector];
+  const std::vector<Cell> values =
+      split.is_inverted ? std::vector{one_of<Cell>({{}, 0, 1})} : std::vector<Cell>{2, {}, 0, 1};
+  for (const Cell& value : values) {
+    split.selections.push_back({value ? whole_key(*value) : kNullKey, {}});
+  }
+  const std::vector<Subset> subsets = run.discovery->subsets().measure({&split, 1})[0];
+
+  const auto tables = static_cast<TableId>(database.schema.tables.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    std::vector<Cell> cells = database.cells[split.column];
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      if ((selector[row] == values[i]) == split.is_inverted) cells[row].reset();
+    }
+    const Columns subset{static_cast<ColumnId>(database.cells.size())};
+    database.add_table({cells});
+
+    Results expected;
+    for (TableId table = 0; table < tables; ++table) {
+      for (const Columns& key : keys_by_definition(database, table)) {
+        const auto outcome = count_by_definition(database, {subset, {key[0]}}, options.counting);
+        if (key.size() == 1 && key[0] != split.column && outcome &&
+            comparable(database.schema.columns[split.column].value_class,
+                       database.schema.columns[key[0]].value_class) &&
+            coverage(outcome->total, outcome->violations) >= options.counting.threshold) {
+          expected[{{split.column}, key}] = *outcome;
+        }
+      }
+    }
+    Results measured;
+    for (const auto& [dep, ref, counts, placeholder_rows] : subsets[i].into_keys) {
+      measured[{dep, ref}] = {counts.total, counts.violations, counts.dep_distinct,
+                              counts.ref_distinct, counts.ref_is_unique};
+    }
+    RC_ASSERT(measured == expected);
+  }
 }
 
 RC_GTEST_PROP(Engine, DamagedFileGivesAnErrorOrTheRightAnswer, ()) {

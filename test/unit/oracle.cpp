@@ -205,7 +205,7 @@ EngineRun::EngineRun(const Database& database, const Options& options, const Tun
   if (before_job) host.before_job = [this, before_job] { before_job(host); };
   const KeyMaker maker(tuning.seed);
   Spool spool(host);
-  Chunker chunker(spool, tuning, options.combines_columns());
+  Chunker chunker(spool, tuning, options.needs_rows());
   std::vector<Chunks> chunks;
   for (const Table& table : database.schema.tables) {
     chunker.begin_table(table.column_count);

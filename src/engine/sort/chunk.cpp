@@ -19,6 +19,17 @@ Segment load_segment(Storage& storage, const Chunk& chunk, std::size_t column) {
   return load<Segment>(storage, extent);
 }
 
+std::vector<std::string> load_spellings(Storage& storage, const Chunk& chunk, std::size_t column) {
+  std::vector<std::string> texts;
+  if (chunk.spellings.size == 0) return texts;
+  const auto spellings = load<Spellings>(storage, chunk.spellings);
+  if (column >= spellings.size()) return texts;
+  for (std::size_t at = 0; at < spellings[column].size(); at += texts.back().size() + 1) {
+    texts.emplace_back(&spellings[column][at]);
+  }
+  return texts;
+}
+
 void load_column(Storage& storage, const Chunk& chunk, std::size_t column, ChunkColumn& out) {
   const Segment segment = load_segment(storage, chunk, column);
   Bytes scratch;

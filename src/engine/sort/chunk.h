@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/key.h"
@@ -24,9 +25,16 @@ namespace spind::engine {
 struct Chunk {
   std::uint64_t rows = 0;
   Extent first_segment;
+  // Empty in most: one chunk holds the spellings of all that were read with it.
+  Extent spellings{};
 };
 
 using Chunks = std::vector<Chunk>;
+
+// By column, texts whose keys are fingerprints, each followed by a zero byte.
+using Spellings = std::vector<std::string>;
+
+std::vector<std::string> load_spellings(Storage& storage, const Chunk& chunk, std::size_t column);
 
 struct Segment {
   Run run;

@@ -23,6 +23,7 @@ struct RowReceiver {
   DestReceiver callbacks;
   engine::Chunker* chunker;
   Encoder* encoders;
+  Speller* speller;
   MemoryContext row_context;
   // For receive_nested_row().
   nested::Shredder* shredder;
@@ -35,6 +36,7 @@ bool receive_row(TupleTableSlot* slot, DestReceiver* self) {
   MemoryContext outer = MemoryContextSwitchTo(receiver->row_context);
   Encoder::encode_row(receiver->encoders, slot, receiver->chunker->next_row(),
                       receiver->chunker->stride());
+  receiver->speller->note_row(slot, receiver->chunker->next_row(), receiver->chunker->stride());
   receiver->chunker->commit_row();
   MemoryContextSwitchTo(outer);
   if (!receiver->row_context->isReset) MemoryContextReset(receiver->row_context);
@@ -53,6 +55,7 @@ bool receive_nested_row(TupleTableSlot* slot, DestReceiver* self) {
         slot->tts_isnull[i] ? engine::kNullKey
                             : receiver->encoders[i].encode_value(slot->tts_values[i]);
   }
+  receiver->speller->note_row(slot, receiver->chunker->next_row(), receiver->chunker->stride());
   receiver->chunker->commit_row();
 
   ResourceOwner portal_owner = std::exchange(CurrentResourceOwner, receiver->file_owner);
@@ -86,6 +89,7 @@ void nap_until(Clock::time_point end) {
 
 ReadJob::ReadJob(engine::Workspace& workspace, const Shared& shared)
     : shared_(shared),
+      spool_(workspace.spool),
       maker_(workspace.tuning.seed),
       chunker_(workspace.spool, workspace.tuning, shared.keep_rows),
       shredder_(workspace.spool, workspace.tuning),
@@ -97,12 +101,16 @@ ReadJob::Reply ReadJob::run(const Task& task) {
   chunker_.begin_table(task.encodings.size());
   shredder_.begin_table(task.nested.size());
   read(task);
+  engine::Chunks chunks = chunker_.end_table();
+  if (const engine::Spellings spellings = speller_.spellings(); !spellings.empty()) {
+    chunks.front().spellings = save(spool_, spellings);
+  }
   guarded([&] { MemoryContextReset(task_context_); });
   if (shared_.bytes_per_second > 0) {
     nap_until(start +
               std::chrono::milliseconds(task.blocks * BLCKSZ * 1000 / shared_.bytes_per_second));
   }
-  return {chunker_.end_table(), shredder_.end_table()};
+  return {std::move(chunks), shredder_.end_table()};
 }
 
 void ReadJob::read(const Task& task) {
@@ -115,12 +123,14 @@ void ReadJob::read(const Task& task) {
     for (const Encoding& encoding : task.encodings) encoders.emplace_back(encoding, maker_);
     for (const NestedEncoding& nested : task.nested)
       readers.emplace_back(nested, maker_, shredder_);
+    if (shared_.keep_spellings) speller_ = Speller(task.encodings);
   });
   const auto nothing = [](DestReceiver*) {};
   RowReceiver receiver{{readers.empty() ? receive_row : receive_nested_row,
                         [](DestReceiver*, int, TupleDesc) {}, nothing, nothing, DestTuplestore},
                        &chunker_,
                        encoders.data(),
+                       &speller_,
                        new_context(),
                        &shredder_,
                        readers,

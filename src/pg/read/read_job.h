@@ -12,6 +12,7 @@
 #include "nested/shredder.h"
 #include "pg/read/cursor.h"
 #include "pg/read/encoding.h"
+#include "pg/read/speller.h"
 
 namespace spind::pg {
 
@@ -20,6 +21,7 @@ class ReadJob {
   static constexpr engine::JobKind kKind = engine::JobKind::kRead;
   struct Shared {
     bool keep_rows = false;
+    bool keep_spellings = false;
     // For each process; zero if there is no limit.
     std::uint64_t bytes_per_second = 0;
   };
@@ -51,9 +53,11 @@ class ReadJob {
   void read(const Task& task);
 
   Shared shared_;
+  engine::Spool& spool_;
   engine::KeyMaker maker_;
   engine::Chunker chunker_;
   nested::Shredder shredder_;
+  Speller speller_;
   BufferAccessStrategy ring_;
   MemoryContext task_context_;
 };

@@ -56,10 +56,10 @@ Oid reader_of(const RelationFacts& relation) {
 
 class Reader {
  public:
-  Reader(engine::Leader& leader, const Inventory& inventory, bool keep_rows)
+  Reader(engine::Leader& leader, const Inventory& inventory, const engine::Options& options)
       : leader_(leader),
         inventory_(inventory),
-        keep_rows_(keep_rows),
+        options_(options),
         chunks_(inventory.tables.size()),
         shreds_(inventory.tables.size()) {}
 
@@ -138,7 +138,8 @@ class Reader {
 
   void run(const std::vector<Planned>& planned, unsigned processes) {
     if (planned.empty()) return;
-    engine::Job<ReadJob> job(leader_, {keep_rows_, read_bytes_per_second() / processes});
+    engine::Job<ReadJob> job(leader_, {options_.needs_rows(), options_.for_suggestions,
+                                       read_bytes_per_second() / processes});
     for (const Planned& part : planned) {
       ReadJob::Task task{part.targets, {}, {}, part.blocks};
       const engine::Table& table = inventory_.schema.tables[part.table];
@@ -168,7 +169,7 @@ class Reader {
 
   engine::Leader& leader_;
   const Inventory& inventory_;
-  bool keep_rows_;
+  const engine::Options& options_;
   std::vector<engine::Chunks> chunks_;
   std::vector<std::vector<nested::Shreds>> shreds_;
 };
@@ -219,10 +220,11 @@ void under_scan_settings(Snapshot snapshot, const std::function<void()>& action)
   });
 }
 
-ReadTables read_tables(engine::Leader& leader, const Inventory& inventory, bool keep_rows) {
+ReadTables read_tables(engine::Leader& leader, const Inventory& inventory,
+                       const engine::Options& options) {
   ReadTables tables;
   under_scan_settings(inventory.snapshot,
-                      [&] { tables = Reader(leader, inventory, keep_rows).read_all(); });
+                      [&] { tables = Reader(leader, inventory, options).read_all(); });
   return tables;
 }
 

@@ -23,6 +23,7 @@ struct ReadTables {
   std::vector<std::vector<nested::Shreds>> shreds;  // for each of TableEntry::nested
 };
 
-ReadTables read_tables(engine::Leader& leader, const Inventory& inventory, bool keep_rows);
+ReadTables read_tables(engine::Leader& leader, const Inventory& inventory,
+                       const engine::Options& options);
 
 }  // namespace spind::pg

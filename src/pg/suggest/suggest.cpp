@@ -1,5 +1,6 @@
 #include "pg/suggest/suggest.h"
 
+#include <array>
 #include <memory>
 #include <set>
 #include <tuple>
@@ -11,7 +12,10 @@
 
 extern "C" {
 #include "catalog/pg_type.h"
+#include "funcapi.h"
 #include "utils/memutils.h"
+#include "utils/syscache.h"
+#include "utils/typcache.h"
 }
 
 namespace spind::pg {
@@ -82,7 +86,8 @@ void Suggestions::rank(engine::Leader& leader, engine::Discovery& discovery) {
   }
 
   leader.enter(engine::Phase::kRank);
-  rank::Ranking ranking = ranker.rank(measured);
+  engine::ChunkSubsets subsets = discovery.subsets();
+  rank::Ranking ranking = ranker.rank(measured, &subsets);
   evidence_ = std::move(ranking.evidence);
   into_keys_.reserve(findings.into_keys.size());
   for (std::size_t i = 0; i < findings.into_keys.size(); ++i) {
@@ -132,6 +137,25 @@ Datum Suggestions::attnums_datum(const engine::Columns& columns) const {
   return array_datum(attnums, INT2OID);
 }
 
+// A value of type spind_condition.
+std::optional<Datum> Suggestions::condition_datum(const rank::Evidence& row, Oid schema) const {
+  if (!row.condition) return std::nullopt;
+  constexpr std::array kKinds{"selects", "live_if_null", "live_if", "live_unless"};
+  std::array values{Int16GetDatum(inventory_.columns[row.condition->column].attnum),
+                    text_datum(kKinds.at(static_cast<std::size_t>(row.condition->kind))),
+                    text_datum(row.condition->value)};
+  std::array<bool, values.size()> nulls{};
+  return guarded([&] {
+    const Oid type = GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid,
+                                     CStringGetDatum("spind_condition"), ObjectIdGetDatum(schema));
+    TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
+    if (fields->natts != static_cast<int>(values.size())) {
+      elog(ERROR, "unexpected definition of type spind_condition");
+    }
+    return HeapTupleGetDatum(heap_form_tuple(fields, values.data(), nulls.data()));
+  });
+}
+
 void Suggestions::store(const StoredRun& run) const {
   RowWriter writer(run.schema, "spind_evidence", 15);
   MemoryContext per_row = guarded([] {
@@ -152,7 +176,7 @@ void Suggestions::store(const StoredRun& run) const {
         attnums_datum(dep),
         relid_datum(ref),
         attnums_datum(ref),
-        std::nullopt,  // condition
+        condition_datum(row, run.schema),
         Int32GetDatum(row.place),
         BoolGetDatum(row.is_suggested),
         Float8GetDatum(row.score),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "engine/discovery.h"
@@ -39,6 +40,7 @@ class Suggestions {
 
   [[nodiscard]] Datum relid_datum(const engine::Columns& columns) const;
   [[nodiscard]] Datum attnums_datum(const engine::Columns& columns) const;
+  [[nodiscard]] std::optional<Datum> condition_datum(const rank::Evidence& row, Oid schema) const;
 
   const Inventory& inventory_;
   rank::Catalog catalog_;
