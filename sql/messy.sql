@@ -115,9 +115,11 @@ SELECT (ARRAY['App\Models\BlogPost', 'Photo', 'Video', 'Legacy', NULL])[k] AS ow
             ELSE pg_temp.pick('o', i, (ARRAY[300, 300, 40, 7, 7])[k]) END AS owner_id,
        pg_temp.pick('u', i, 60) AS user_id, pg_temp.pick('s', i, 5) AS stars
 FROM generate_series(1, 1500) i, pg_temp.pick('k', i, 5) k;
--- A table of types, and ids held as text.
+-- A table of types, one that only looks like it, and ids held as text.
 CREATE TABLE kinds (id int PRIMARY KEY, app text, model text);
 INSERT INTO kinds VALUES (1, 'auth', 'user'), (2, 'blog', 'post'), (3, 'media', 'photo'), (4, 'media', 'gone');
+CREATE TABLE grants AS
+SELECT i AS id, 'Can ' || (ARRAY['add', 'edit', 'see'])[1 + i % 3] || ' video' AS title FROM generate_series(1, 3) i;
 CREATE TABLE log AS
 SELECT 2 + i % 2 AS content_type_id, pg_temp.pick('l', i, 300)::text AS object_id FROM generate_series(1, 40) i;
 -- Only one value so far.

@@ -1,6 +1,7 @@
 #include "rank/conditions/selectors.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 namespace spind::rank {
@@ -96,7 +97,8 @@ Columns Selectors::possible_type_keys(ColumnId column) const {
   return entry == small_parents_.end() ? Columns{} : entry->second;
 }
 
-// Empty unless most rows name a table, in one column or in two that stand side by side.
+// Empty unless most rows name a table of their own, in one column or in two that stand side by
+// side.  A table of permissions or of messages names the same ones over and over.
 const Selectors::TypeTable& Selectors::type_table(ColumnId key) {
   const auto [entry, is_new] = type_tables_.try_emplace(key);
   TypeTable& types = entry->second;
@@ -108,15 +110,18 @@ const Selectors::TypeTable& Selectors::type_table(ColumnId key) {
   });
   if (texts.empty() || texts.size() > kMostTypeTexts) return types;
   const std::vector<engine::SpelledRow> rows = search_.subsets.rows_of(key, texts);
+  std::set<TableId> named;
   for (const engine::SpelledRow& row : rows) {
     Mention best;
     for (std::size_t i = 0; i < row.texts.size(); ++i) {
       Mention mention = mention_in(i == 0 ? row.texts[0] : row.texts[i - 1] + ' ' + row.texts[i]);
       if (!is_better(best, mention)) best = std::move(mention);
     }
-    if (!best.tables.empty()) types[row.key] = std::move(best);
+    if (best.tables.empty()) continue;
+    named.insert(best.tables[0]);
+    types[row.key] = std::move(best);
   }
-  if (2 * types.size() < rows.size()) types.clear();
+  if (2 * named.size() <= rows.size()) types.clear();
   return types;
 }
 
