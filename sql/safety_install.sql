@@ -27,6 +27,11 @@ CREATE EXTENSION spind SCHEMA app;
 \set VERBOSITY default
 RESET ROLE;
 REVOKE CREATE ON DATABASE :"database" FROM regress_spind_user;
+
+-- It does not bind its code to a function that someone left there.
+CREATE FUNCTION "Far Away".unnest(smallint[]) RETURNS SETOF smallint RETURN 1::smallint;
+CREATE EXTENSION spind SCHEMA "Far Away";
+DROP FUNCTION "Far Away".unnest;
 CREATE EXTENSION spind SCHEMA "Far Away";
 
 -- Tables of the same names on the search_path get none of its rows.

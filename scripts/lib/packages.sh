@@ -61,7 +61,6 @@ need_build_packages() {
 need_test_packages() {
   need_build_packages libgtest-dev librapidcheck-dev libipc-run-perl libio-pty-perl graphviz chromium
   command -v npm >/dev/null || need_packages nodejs npm
-  # The scheduling tests need pg_cron.
   [[ $("$PG_CONFIG" --bindir) != /usr/lib/postgresql/* ]] ||
-    need_packages "postgresql-$(server_major)-cron"
+    need_packages "postgresql-$(server_major)"-{cron,plpgsql-check}
 }

@@ -91,7 +91,7 @@ BEGIN
     END IF;
 
     SELECT name INTO missing FROM unnest(names) name
-    WHERE @extschema@.spind_column_numbers(rel, ARRAY[name]) IS NULL;
+    WHERE @extschema@.spind_column_numbers(rel::oid, ARRAY[name]) IS NULL;
     IF FOUND THEN
         IF (@extschema@.spind_split_subpath(rel::oid, ARRAY[missing])).subpath IS NOT NULL THEN
             RAISE feature_not_supported USING
@@ -105,11 +105,11 @@ BEGIN
                             'Give each name as the catalog spells it, without quotes.');
     END IF;
 
-    attnums := @extschema@.spind_column_numbers(rel, names);
+    attnums := @extschema@.spind_column_numbers(rel::oid, names);
     IF attnums IS NULL THEN
         RAISE duplicate_column USING MESSAGE = format('a column of %s is listed twice', rel);
     END IF;
-    IF NOT @extschema@.spind_may_read(rel, attnums) THEN
+    IF NOT @extschema@.spind_may_read(rel::oid, attnums) THEN
         RAISE insufficient_privilege USING
             MESSAGE = format('permission denied for relation %s', rel),
             DETAIL = 'You need SELECT on the columns, with no row-level security in force.';
@@ -129,7 +129,7 @@ DECLARE
     ref_attnums smallint[];
 BEGIN
     IF ref IS NOT NULL AND ref_columns IS NULL THEN
-        ref_columns := @extschema@.spind_column_names(ref, @extschema@.spind_primary_key(ref));
+        ref_columns := @extschema@.spind_column_names(ref::oid, @extschema@.spind_primary_key(ref::oid));
         IF ref_columns IS NULL THEN
             RAISE undefined_object USING
                 MESSAGE = format('referenced table %s has no primary key', ref),

@@ -59,9 +59,9 @@ BEGIN
     NEW.condition_digest := coalesce(int2send(condition_attnum) || substr(NEW.condition_digest, 3), '');
     -- Only one subpath holds no data, and can be told by its digest.
     IF NEW.condition_digest = '' AND NEW.subpath_digest IN ('', @extschema@.spind_digest('[]'::text)) THEN
-        NEW.id := @extschema@.spind_assign_id((NEW.id, dep, NEW.dep_attnums,
-                                               ref, NEW.ref_attnums, NULL,
-                                               CASE WHEN NEW.subpath_digest <> '' THEN '[]' END));
+        NEW.id := @extschema@.spind_assign_id(
+            (NEW.id, dep, NEW.dep_attnums, ref, NEW.ref_attnums, NULL,
+             CASE WHEN NEW.subpath_digest <> '' THEN '[]' END)::@extschema@.spind_relationship);
     END IF;
     RETURN NEW;
 END $$;

@@ -106,7 +106,7 @@ BEGIN
     known := ARRAY(
         SELECT DISTINCT ON (e.ref_relid, e.ref_attnums, e.condition) e FROM @extschema@.spind_evidence e
         WHERE e.dep_relid = dep AND e.dep_attnums = attnums AND e.subpath IS NOT DISTINCT FROM named.subpath
-          AND @extschema@.spind_column_names(dep, @extschema@.spind_columns_read(attnums, e.condition)) IS NOT NULL
+          AND @extschema@.spind_column_names(dep::oid, @extschema@.spind_columns_read(attnums, e.condition)) IS NOT NULL
           AND @extschema@.spind_may_read(e.ref_relid, e.ref_attnums)
           AND @extschema@.spind_column_names(e.ref_relid, e.ref_attnums) IS NOT NULL
         ORDER BY e.ref_relid, e.ref_attnums, e.condition, e.run_id DESC);
@@ -154,7 +154,7 @@ BEGIN
 
     declared := ARRAY(
         SELECT format('constraint %I on (%s) references %s', k.name, @extschema@.spind_quoted_list(
-                          @extschema@.spind_column_names(dep, k.dep_attnums)), k.ref_relid::regclass)
+                          @extschema@.spind_column_names(dep::oid, k.dep_attnums)), k.ref_relid::regclass)
         FROM @extschema@.spind_foreign_keys k JOIN pg_constraint c ON c.oid = k.constraint_id
         WHERE k.dep_relid = dep AND k.dep_attnums @> attnums
           AND NOT EXISTS (SELECT FROM pg_constraint whole
@@ -162,13 +162,13 @@ BEGIN
         ORDER BY k.name)
         || ARRAY(
         SELECT DISTINCT format('these columns are part of (%s), which was ranked as a whole',
-                               @extschema@.spind_quoted_list(@extschema@.spind_column_names(dep, c.dep_attnums)))
+                               @extschema@.spind_quoted_list(@extschema@.spind_column_names(dep::oid, c.dep_attnums)))
         FROM @extschema@.spind_chosen_parents c WHERE c.dep_relid = dep AND c.dep_attnums @> attnums
           AND c.subpath IS NULL AND named.subpath IS NULL);
     verdict := CASE WHEN EXISTS (SELECT FROM @extschema@.spind_foreign_keys k
                                  WHERE k.dep_relid = dep AND k.dep_attnums = attnums AND k.is_valid)
                     THEN 'enforced' ELSE 'not_suggested' END;
-    reasons := coalesce(nullif(declared, '{}'), @extschema@.spind_why_no_parent(dep, attnums, named.subpath));
+    reasons := coalesce(nullif(declared, '{}'), @extschema@.spind_why_no_parent(dep::oid, attnums, named.subpath));
     RETURN NEXT;
 END $$;
 COMMENT ON FUNCTION spind_explain(regclass, text[], regclass, text[]) IS

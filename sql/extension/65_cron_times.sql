@@ -49,8 +49,8 @@ BEGIN
     hours := @extschema@.spind_cron_values(field[2], 0, 23);
     days := @extschema@.spind_cron_values(field[3], 1, 31);
     months := @extschema@.spind_cron_values(field[4], 1, 12,
-                                            '{jan,feb,mar,apr,may,jun,jul,aug,sep,oct,nov,dec}');
-    weekdays := @extschema@.spind_cron_values(field[5], 0, 7, '{sun,mon,tue,wed,thu,fri,sat}');
+                                            '{jan,feb,mar,apr,may,jun,jul,aug,sep,oct,nov,dec}'::text[]);
+    weekdays := @extschema@.spind_cron_values(field[5], 0, 7, '{sun,mon,tue,wed,thu,fri,sat}'::text[]);
     IF num_nulls(minutes, hours, days, months, weekdays) > 0 THEN
         RETURN NULL;
     END IF;

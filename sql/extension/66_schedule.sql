@@ -99,7 +99,7 @@ BEGIN
         IF EXISTS (SELECT FROM pg_class WHERE oid = ANY (tables) AND relpersistence = 't') THEN
             RAISE feature_not_supported USING MESSAGE = 'a scheduled run cannot read temporary tables';
         END IF;
-        table_names := ARRAY(SELECT @extschema@.spind_quoted_name(rel) FROM unnest(tables) rel);
+        table_names := ARRAY(SELECT @extschema@.spind_quoted_name(rel::oid) FROM unnest(tables) rel);
     END IF;
     label := coalesce(label, @extschema@.spind_schedule_label(coalesce(table_names, schemas)));
 

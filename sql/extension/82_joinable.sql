@@ -76,11 +76,11 @@ BEGIN
            CASE j.is_outward WHEN true THEN 'references' WHEN false THEN 'referenced_by' END,
            j.coverage,
            format('SELECT * FROM %s a JOIN %s b ON %s',
-                  @extschema@.spind_scan_target(rel), @extschema@.spind_scan_target(j.relid),
+                  @extschema@.spind_scan_target(rel::oid), @extschema@.spind_scan_target(j.relid),
                   @extschema@.spind_join_condition(
-                      rel, attnums, ARRAY(SELECT format('a.%I', unnest(columns))),
+                      rel::oid, attnums, ARRAY(SELECT format('a.%I', unnest(columns))),
                       j.relid, j.ref_attnums, ARRAY(SELECT format('b.%I', unnest(names)))))
-    FROM @extschema@.spind_find_joinable(rel, attnums, k) WITH ORDINALITY
+    FROM @extschema@.spind_find_joinable(rel::oid, attnums, k) WITH ORDINALITY
          AS j (relid, ref_attnums, containment, basis, is_outward, coverage, place)
     JOIN pg_class c ON c.oid = j.relid
     JOIN pg_namespace n ON n.oid = c.relnamespace,
