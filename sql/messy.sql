@@ -184,6 +184,10 @@ INSERT INTO games SELECT id FROM products WHERE id % 3 > 0;
 CREATE TABLE reviews AS
 SELECT product_id, CASE product_id % 3 WHEN 0 THEN 'book' ELSE 'game' END AS product_type
 FROM generate_series(1, 900) i, pg_temp.pick('p', i, 300) product_id;
+-- The last shelf holds the first 200 products, as many as there are users.
+CREATE TABLE stock AS
+SELECT i % 4 AS shelf, pg_temp.pick('s', i, CASE i % 4 WHEN 3 THEN 200 ELSE 300 END) AS item
+FROM generate_series(1, 6000) i;
 SELECT pg_temp.suggested();
 
 CALL pg_temp.start('soft deletes');

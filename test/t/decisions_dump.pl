@@ -44,11 +44,14 @@ like($decisions, qr/^1\|declared\|app\|renamed\|\{second,tenant\}\|app\|a "paren
     'the decision has followed the renames');
 
 my $restores = 0;
-sub restore
+sub restore { return restore_from('postgres', @_); }
+
+sub restore_from
 {
+    my $source = shift;
     my $database = 'restored_' . ++$restores;
     my $file = $node->basedir . "/$database.sql";
-    $node->command_ok([ 'pg_dump', '--file', $file, @_, 'postgres' ], "pg_dump @_");
+    $node->command_ok([ 'pg_dump', '--file', $file, @_, $source ], "pg_dump @_");
     $node->safe_psql('postgres', "CREATE DATABASE $database");
     $node->safe_psql($database, slurp_file($file));
     return $database;
@@ -73,6 +76,22 @@ is($node->safe_psql(restore('--exclude-table', 'app.extra'), 'SELECT id FROM too
 $node->safe_psql('restored_2', 'ALTER SCHEMA tools RENAME TO moved');
 $node->command_ok([ 'pg_dump', '--file', $node->basedir . '/moved.sql', 'restored_2' ],
     'renaming the schema of the extension does not break backups');
+
+# A restore also renumbers the column of a condition.
+$node->safe_psql('restored_3', q{
+    CREATE TABLE posts AS SELECT generate_series(1, 40) AS id;
+    CREATE TABLE photos AS SELECT generate_series(1, 20) AS id;
+    CREATE TABLE likes (gone int, owner_id int, owner_type text);
+    INSERT INTO likes SELECT NULL::int, id, 'post' FROM posts UNION ALL SELECT NULL, id, 'photo' FROM photos;
+    ALTER TABLE likes DROP gone;
+    SELECT count(*) FROM tools.spind_discover('public');
+    SELECT tools.spind_accept(id) FROM tools.spind_fk_suggestions WHERE ref_table = 'photos';
+});
+my $accepted = q{SELECT id, condition FROM tools.spind_fk_suggestions WHERE decision = 'accepted'};
+my $copy = restore_from('restored_3');
+$node->safe_psql($copy, q{SELECT count(*) FROM tools.spind_discover('public')});
+like($node->safe_psql($copy, $accepted), qr/^\d+\|owner_type = 'photo'$/, 'a decision keeps its condition');
+is($node->safe_psql($copy, $accepted), $node->safe_psql('restored_3', $accepted), 'and its id');
 
 $node->safe_psql('postgres', "DROP DATABASE restored_$_") for 1 .. $restores;
 $node->stop;

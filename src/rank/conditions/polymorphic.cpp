@@ -142,7 +142,7 @@ class Hearing {
     }
     const Support fitting = support([&](const Branch& /*branch*/, const Link& best) {
       return best.score >= weight::kMediumScore &&
-             (is_proven_by_values(best) ||
+             (search_.is_proven_by_values(best) ||
               (trial_.is_named_pair && best.surprise.total() >= weight::kFairEvidence));
     });
     return values_convince(fitting) ? std::optional(fitting.evidence) : std::nullopt;
@@ -238,8 +238,12 @@ class Hearing {
     return named.parents.size() > 1 && named.gain >= 0 && !are_subtypes();
   }
 
+  // A column whose values mostly lead to the same tables is not there to choose among them.
   [[nodiscard]] bool values_convince(const Support& fitting) const {
-    return fitting.parents.size() > 1 && 2 * fitting.rows >= rows_ && !standing_.has_named_parent &&
+    const Support likely = support(
+        [](const Branch& /*branch*/, const Link& best) { return best.score >= weight::kLowScore; });
+    return fitting.parents.size() > 1 && 2 * likely.parents.size() > likely.branches &&
+           2 * fitting.rows >= rows_ && !standing_.has_named_parent &&
            (standing_.suggestion == nullptr ||
             (fitting.gain >= weight::kSureEvidence && !are_subtypes()));
   }
@@ -271,7 +275,7 @@ class Hearing {
         link.counts().total < weight::kFewestRows) {
       return "check it: there are too few values to go by";
     }
-    if (is_mentioned(branch, link) || is_proven_by_values(link)) return nullptr;
+    if (is_mentioned(branch, link) || search_.is_proven_by_values(link)) return nullptr;
     return "check it: neither the names nor the values settle it";
   }
 

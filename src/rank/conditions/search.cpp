@@ -127,10 +127,16 @@ void share_scores(std::vector<Link>& links) {
   });
 }
 
-bool is_proven_by_values(const Link& link) {
+bool Search::is_proven_by_values(const Link& link) const {
   const Surprise& surprise = link.surprise;
   if (surprise.is_uuid) return true;
-  return !link.has_weak_key && surprise.total() >= weight::kSureEvidence &&
+  // Any run of ids lies in some stretch of a large table.
+  const auto range = [](const engine::Profile& profile) {
+    return static_cast<double>(profile.whole_max) - static_cast<double>(profile.whole_min);
+  };
+  const bool is_sliver = surprise.is_ordered &&
+                         range(*link.profile) < weight::kSureUse * range(profile(link.anchor.ref));
+  return !is_sliver && !link.has_weak_key && surprise.total() >= weight::kSureEvidence &&
          surprise.matched >= weight::kSureValues &&
          !(surprise.starts_low && link.profile->is_unique());
 }

@@ -79,6 +79,8 @@ struct Search {
 
   // One link for each of the subset's parents, not yet weighed.  The subset must outlive them.
   [[nodiscard]] std::vector<Link> links_of(const engine::Subset& subset) const;
+  // Whether the values alone rule out chance.
+  [[nodiscard]] bool is_proven_by_values(const Link& link) const;
 
   template <typename Trial>
   [[nodiscard]] auto measure(std::vector<Trial>& trials) const {
@@ -94,9 +96,6 @@ std::vector<Standing> standings_of(const Facts& facts, const Ranking& ranking);
 
 // Turns the odds of one subset's links into scores, and puts the best first.
 void share_scores(std::vector<Link>& links);
-
-// Whether the values alone rule out chance.
-bool is_proven_by_values(const Link& link);
 
 // The few of these columns that stand nearest to the given one.
 Columns nearest(Columns columns, ColumnId to);

@@ -144,7 +144,8 @@ std::optional<Link> best_link(const Search& search, const engine::Subset& live) 
   for (Link& link : links) link.odds = search.scales.weigh(link, search.habit);
   share_scores(links);
   if (links.empty() || links[0].score < weight::kMediumScore) return std::nullopt;
-  const bool is_plain = links[0].naming.match > NameMatch::kPart || is_proven_by_values(links[0]);
+  const bool is_plain =
+      links[0].naming.match > NameMatch::kPart || search.is_proven_by_values(links[0]);
   return is_plain ? std::optional(links[0]) : std::nullopt;
 }
 
