@@ -164,6 +164,7 @@ INSERT INTO personen SELECT md5('false' || i)::uuid FROM generate_series(1, 500)
 CREATE TABLE konten AS
 SELECT gewerblich, md5(gewerblich::text || pg_temp.pick('k', i, 20))::uuid AS inhaber
 FROM generate_series(1, 400) i, LATERAL (SELECT i % 20 = 0) AS flag (gewerblich);
+CREATE TABLE briefe AS SELECT md5(gewerblich::text)::uuid AS art, inhaber AS an FROM konten;
 SELECT pg_temp.suggested();
 
 CALL pg_temp.start('not polymorphic');

@@ -111,9 +111,23 @@ Encoder::Encoder(const Encoding& encoding, const KeyMaker& maker)
 }
 
 [[gnu::always_inline]] inline Key Encoder::string(std::string_view value) const {
-  if (encoding_.value_class == engine::kTextClass) return maker_->text(value);
+  if (encoding_.value_class == engine::kTextClass) {
+    const Key key = maker_->text(value);
+    if (engine::is_fingerprint(key) && speller_ != nullptr && speller_->wants(key)) {
+      speller_->add(key, value);
+    }
+    return key;
+  }
   if (OidIsValid(encoding_.collation)) return collated_key(*maker_, encoding_, value);
   return maker_->bytes(encoding_.value_class, value);
+}
+
+Key Encoder::uuid(Datum value) const {
+  const Key key = maker_->uuid(std::to_array(DatumGetUUIDP(value)->data));
+  if (speller_ != nullptr && speller_->wants(key)) {
+    speller_->add(key, DatumGetCString(DirectFunctionCall1(uuid_out, value)));
+  }
+  return key;
 }
 
 Key Encoder::printed(Datum value) {
@@ -165,7 +179,7 @@ Key Encoder::encode_datum(Datum value) {
     case Method::kFloat8:
       return float_key(*maker_, DatumGetFloat8(value), 1e15, double_to_shortest_decimal_bufn);
     case Method::kUuid:
-      return maker_->uuid(std::to_array(DatumGetUUIDP(value)->data));
+      return uuid(value);
     case Method::kInterval:
       return interval_key(*maker_, value_class, *DatumGetIntervalP(value));
     case Method::kInet:

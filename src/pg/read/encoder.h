@@ -8,6 +8,7 @@
 
 #include "engine/key_maker.h"
 #include "pg/read/encoding.h"
+#include "pg/read/speller.h"
 #include "pg/server.h"
 
 extern "C" {
@@ -20,6 +21,9 @@ class Encoder {
  public:
   // Allocates in the current memory context, which must outlast the encoder.
   Encoder(const Encoding& encoding, const engine::KeyMaker& maker);
+
+  // From now on, it gets the texts and uuids whose keys are fingerprints.
+  void spell_with(Speller* speller) { speller_ = speller; }
 
   // Writes the key of the row's column i, by encoders[i], to keys[i * stride].
   static void encode_row(Encoder* encoders, TupleTableSlot* row, engine::Key* keys,
@@ -40,11 +44,13 @@ class Encoder {
   engine::Key encode_datum(Datum value);
   engine::Key printed(Datum value);
   [[nodiscard]] engine::Key string(std::string_view value) const;
+  [[nodiscard]] engine::Key uuid(Datum value) const;
 
   Encoding encoding_;
   const engine::KeyMaker* maker_;
   FmgrInfo function_{};
   Remembered* remembered_ = nullptr;
+  Speller* speller_ = nullptr;
 };
 
 }  // namespace spind::pg

@@ -23,7 +23,6 @@ struct RowReceiver {
   DestReceiver callbacks;
   engine::Chunker* chunker;
   Encoder* encoders;
-  Speller* speller;
   MemoryContext row_context;
   // For receive_nested_row().
   nested::Shredder* shredder;
@@ -36,7 +35,6 @@ bool receive_row(TupleTableSlot* slot, DestReceiver* self) {
   MemoryContext outer = MemoryContextSwitchTo(receiver->row_context);
   Encoder::encode_row(receiver->encoders, slot, receiver->chunker->next_row(),
                       receiver->chunker->stride());
-  receiver->speller->note_row(slot, receiver->chunker->next_row(), receiver->chunker->stride());
   receiver->chunker->commit_row();
   MemoryContextSwitchTo(outer);
   if (!receiver->row_context->isReset) MemoryContextReset(receiver->row_context);
@@ -55,7 +53,6 @@ bool receive_nested_row(TupleTableSlot* slot, DestReceiver* self) {
         slot->tts_isnull[i] ? engine::kNullKey
                             : receiver->encoders[i].encode_value(slot->tts_values[i]);
   }
-  receiver->speller->note_row(slot, receiver->chunker->next_row(), receiver->chunker->stride());
   receiver->chunker->commit_row();
 
   ResourceOwner portal_owner = std::exchange(CurrentResourceOwner, receiver->file_owner);
@@ -102,15 +99,20 @@ ReadJob::Reply ReadJob::run(const Task& task) {
   shredder_.begin_table(task.nested.size());
   read(task);
   engine::Chunks chunks = chunker_.end_table();
-  if (const engine::Spellings spellings = speller_.spellings(); !spellings.empty()) {
-    chunks.front().spellings = save(spool_, spellings);
-  }
+  if (!chunks.empty()) chunks.front().spellings = save_spellings();
   guarded([&] { MemoryContextReset(task_context_); });
   if (shared_.bytes_per_second > 0) {
     nap_until(start +
               std::chrono::milliseconds(task.blocks * BLCKSZ * 1000 / shared_.bytes_per_second));
   }
   return {std::move(chunks), shredder_.end_table()};
+}
+
+engine::Extent ReadJob::save_spellings() {
+  engine::Spellings spellings;
+  for (const Speller& speller : spellers_) spellings.emplace_back(speller.texts());
+  while (!spellings.empty() && spellings.back().empty()) spellings.pop_back();
+  return spellings.empty() ? engine::Extent{} : save(spool_, spellings);
 }
 
 void ReadJob::read(const Task& task) {
@@ -123,14 +125,14 @@ void ReadJob::read(const Task& task) {
     for (const Encoding& encoding : task.encodings) encoders.emplace_back(encoding, maker_);
     for (const NestedEncoding& nested : task.nested)
       readers.emplace_back(nested, maker_, shredder_);
-    if (shared_.keep_spellings) speller_ = Speller(task.encodings);
   });
+  spellers_.assign(shared_.keep_spellings ? encoders.size() : 0, Speller(task_context_));
+  for (std::size_t i = 0; i < spellers_.size(); ++i) encoders[i].spell_with(&spellers_[i]);
   const auto nothing = [](DestReceiver*) {};
   RowReceiver receiver{{readers.empty() ? receive_row : receive_nested_row,
                         [](DestReceiver*, int, TupleDesc) {}, nothing, nothing, DestTuplestore},
                        &chunker_,
                        encoders.data(),
-                       &speller_,
                        new_context(),
                        &shredder_,
                        readers,

@@ -51,13 +51,14 @@ class ReadJob {
 
  private:
   void read(const Task& task);
+  engine::Extent save_spellings();
 
   Shared shared_;
   engine::Spool& spool_;
   engine::KeyMaker maker_;
   engine::Chunker chunker_;
   nested::Shredder shredder_;
-  Speller speller_;
+  std::vector<Speller> spellers_;
   BufferAccessStrategy ring_;
   MemoryContext task_context_;
 };

@@ -1,4 +1,4 @@
-// Keeps the values of columns that have few, so that a condition can name one.  Most keys of text
+// Keeps the values of a column that has few, so that a condition can name one.  Most keys of text
 // are fingerprints, and the table is not read again.
 //
 // Like the encoder, this runs inside the executor: it can raise errors, and never throws.
@@ -6,14 +6,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <string_view>
 
-#include "engine/sort/chunk.h"
-#include "pg/read/encoding.h"
+#include "engine/key.h"
 #include "pg/server.h"
 
 extern "C" {
-#include "executor/tuptable.h"
 #include "lib/stringinfo.h"
 }
 
@@ -21,41 +19,37 @@ namespace spind::pg {
 
 class Speller {
  public:
-  // Spells nothing.
-  Speller() = default;
-  // Allocates in the current memory context, now and later.
-  explicit Speller(std::span<const Encoding> encodings);
+  // Allocates in this context, once it has a value.
+  explicit Speller(MemoryContext context) : context_(context) {}
 
-  // The key of the row's column i is keys[i * stride].
-  void note_row(TupleTableSlot* row, const engine::Key* keys, std::size_t stride) {
-    for (std::size_t i = watched_; i-- > 0;) {
-      const engine::Key key = keys[columns_[i].position * stride];
-      if (engine::is_fingerprint(key) && !note(columns_[i], key, row)) {
-        columns_[i] = columns_[--watched_];
-      }
-    }
+  // Whether the key is new, and the column still has few.  If so, add() must follow.
+  [[nodiscard]] bool wants(engine::Key key) const {
+    return !has_too_many_ && (slots_ == nullptr || slots_[slot_of(key)] == 0);
+  }
+  void add(engine::Key key, std::string_view text);
+
+  // In the form of engine::Spellings.  Empty if the column has too many values.
+  [[nodiscard]] std::string_view texts() const {
+    return {texts_.data, has_too_many_ ? 0 : static_cast<std::size_t>(texts_.len)};
   }
 
-  // Of the columns that have stayed within the limit.
-  [[nodiscard]] engine::Spellings spellings() const;
-
  private:
-  struct Column {
-    std::size_t position;
-    Encoding encoding;
-    // The keys seen, and a hash table of their indexes plus one.  Null until there is a key.
-    engine::Key* keys;
-    std::uint16_t* slots;
-    std::uint16_t count;
-    StringInfoData texts;
-  };
+  static constexpr std::size_t kSlots = 2048;
 
-  // Returns false once the column has too many values.
-  bool note(Column& column, engine::Key key, TupleTableSlot* row);
+  // The slot that has the key, or else is free for it.
+  [[nodiscard]] std::size_t slot_of(engine::Key key) const {
+    std::size_t slot = key.low % kSlots;
+    while (slots_[slot] != 0 && keys_[slots_[slot] - 1] != key) slot = (slot + 1) % kSlots;
+    return slot;
+  }
 
-  MemoryContext context_ = nullptr;
-  Column* columns_ = nullptr;
-  std::size_t watched_ = 0;
+  bool has_too_many_ = false;
+  std::uint16_t count_ = 0;
+  // The keys seen, and a hash table of their indexes plus one.
+  engine::Key* keys_ = nullptr;
+  std::uint16_t* slots_ = nullptr;
+  StringInfoData texts_{};
+  MemoryContext context_;
 };
 
 }  // namespace spind::pg
