@@ -80,7 +80,7 @@ SELECT tables_read FROM spind_index('library');
 SELECT best(to_jsonb(wide)) = format('{wide} {} 1 rows: [%s]', to_jsonb(wide)) FROM wide;
 
 -- A table or a view as the example.
-CREATE TEMP VIEW wanted AS SELECT name AS "Who", born AS day, true AS extra FROM guests;
+CREATE TEMP VIEW wanted AS SELECT name AS "Who", NULL::json AS unread, born AS day, true AS extra FROM guests;
 SELECT rank, tables, unmatched, sql FROM spind_search_table('wanted');
 SELECT sql FROM spind_search_table('guests', 1) \gset
 :sql ORDER BY 1 DESC LIMIT 1;

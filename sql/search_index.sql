@@ -60,6 +60,9 @@ FROM spind_similar(1);
 
 -- A refresh reads what changed, in whatever way.
 SELECT * FROM spind_index('geo');
+-- This moves a column's row in the catalog, and changes nothing.
+ALTER TABLE cities ALTER id SET STATISTICS 50;
+SELECT * FROM spind_index('geo');
 UPDATE cities_1 SET country = 'elsewhere' WHERE country = 'c1' OR id = 3;
 SELECT * FROM spind_index('geo');
 BEGIN;

@@ -16,8 +16,8 @@ COMMENT ON TABLE spind_indexed_table IS
 CREATE TABLE spind_indexed_column (
     relid           oid,
     attnum          smallint,
-    column_name     name NOT NULL,
-    table_name      name NOT NULL,
+    column_name     text NOT NULL,
+    table_name      text NOT NULL,
     table_rows      bigint NOT NULL,
     domain_id       bigint NOT NULL,    -- 0 if the column has no values
     value_class     oid NOT NULL,
@@ -73,7 +73,7 @@ ALTER INDEX spind_domain_postings ALTER 1 SET STATISTICS 0;
 -- written to it stay the same.  The count includes this session's writes that are not reported
 -- yet, and starts again when the statistics are reset, as after a crash.
 CREATE FUNCTION spind_store_state(rel oid, file oid) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql VOLATILE
 RETURN file::text || ' ' || (pg_stat_get_tuples_inserted(rel) + pg_stat_get_xact_tuples_inserted(rel)
                              + pg_stat_get_tuples_updated(rel) + pg_stat_get_xact_tuples_updated(rel)
                              + pg_stat_get_tuples_deleted(rel) + pg_stat_get_xact_tuples_deleted(rel))::text;
@@ -81,10 +81,19 @@ COMMENT ON FUNCTION spind_store_state(oid, oid) IS 'internal: changes when a tab
 
 CREATE FUNCTION spind_table_states(schema_id oid)
 RETURNS TABLE (relid oid, state bigint, attnums smallint[])
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET work_mem = '32MB'
 BEGIN ATOMIC
+    WITH listed AS (
+        SELECT oid, relname, relkind, relfilenode FROM pg_class
+        WHERE relnamespace = schema_id AND relkind IN ('r', 'p') AND NOT relispartition
+          AND relpersistence <> 't'),
+    described AS (
+        SELECT attrelid, array_agg(attnum) FILTER (WHERE NOT attisdropped) AS attnums,
+               bit_xor(hashnameextended(attname, atttypid::bigint << 16 | attnum)
+                       # hashoidextended(attcollation, attnum)) AS columns
+        FROM pg_attribute JOIN listed ON oid = attrelid WHERE attnum > 0 GROUP BY attrelid)
     SELECT c.oid,
-           hashtextextended(concat_ws('/', c.relname, c.columns,
+           hashtextextended(concat_ws('/', c.relname, d.columns,
                CASE c.relkind WHEN 'r' THEN spind_store_state(c.oid, c.relfilenode)
                    ELSE (SELECT string_agg(spind_store_state(p.oid, p.relfilenode), ',' ORDER BY p.oid)
                          FROM spind_partition_tree(c.oid) p) END,
@@ -93,15 +102,8 @@ BEGIN ATOMIC
                               CASE WHEN NOT current_setting('track_counts')::boolean
                                    THEN extract(epoch FROM clock_timestamp()) END)
                 FROM pg_database WHERE datname = current_database())), 0),
-           coalesce(c.attnums, '{}')
-    FROM (SELECT c.oid, c.relname, c.relkind, c.relfilenode,
-                 array_agg(attnum) FILTER (WHERE NOT attisdropped) AS attnums,
-                 bit_xor(hashnameextended(attname, atttypid::bigint << 16 | attnum)
-                         # hashoidextended(attcollation, attnum)) AS columns
-          FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
-          WHERE c.relnamespace = schema_id AND c.relkind IN ('r', 'p') AND NOT c.relispartition
-            AND c.relpersistence <> 't'
-          GROUP BY c.oid) AS c;
+           coalesce(d.attnums, '{}')
+    FROM listed c JOIN described d ON d.attrelid = c.oid;
 END;
 COMMENT ON FUNCTION spind_table_states(oid) IS
     'internal: for each table of a schema, a number that changes when the table does';

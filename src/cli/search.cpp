@@ -60,18 +60,19 @@ int index_schemas(Database& database, const Options& options) {
   if (schemas.empty()) schemas.push_back(database.current_schema());
   const std::string listed = array_literal(schemas);
   database.query("SET default_transaction_isolation = 'read committed'");
-  return print(database, options,
-               {"SELECT * FROM unnest($1::text[]) AS schema, @extschema@.spind_index(schema, $2)",
-                {listed.c_str(), options.has("force") ? "true" : "false"},
-                "tables_read AS read, tables_unchanged AS unchanged,"
-                "tables_forgotten AS forgotten, rows_read AS rows, schema"});
+  return print(
+      database, options,
+      {"SELECT * FROM unnest($1::text[]) AS schema, @extschema@.spind_index(schema, $2::bool)",
+       {listed.c_str(), options.has("force") ? "true" : "false"},
+       "tables_read AS read, tables_unchanged AS unchanged,"
+       "tables_forgotten AS forgotten, rows_read AS rows, schema"});
 }
 
 int joinable(Database& database, const Options& options) {
   const std::string table = database.table_oid(options.arguments[0]);
   const std::string columns = array_literal(split_columns(options.arguments[1]));
   return print(database, options,
-               {"SELECT * FROM @extschema@.spind_joinable($1, $2, $3)",
+               {"SELECT * FROM @extschema@.spind_joinable($1::regclass, $2::text[], $3::int)",
                 {table.c_str(), columns.c_str(), wanted_results(options)},
                 "rank, trunc(containment::numeric, 2) AS containment, basis, direction,"
                 "format('%I.%I (%s)', ref_schema, ref_table,"
@@ -86,8 +87,8 @@ int search(Database& database, const Options& options) {
   }
   const std::string example =
       is_table ? database.table_oid(options.value("table")) : example_from(options.arguments[0]);
-  const std::string call = is_table ? "@extschema@.spind_search_table($1, $2)"
-                                    : "@extschema@.spind_search($1, $2)";
+  const std::string call = is_table ? "@extschema@.spind_search_table($1::regclass, $2::int)"
+                                    : "@extschema@.spind_search($1::jsonb, $2::int)";
   const Parameters parameters = {example.c_str(), wanted_results(options)};
   if (options.format() != "text") {
     return print(database, options, {"SELECT * FROM " + call, parameters});

@@ -82,13 +82,16 @@ class Finder {
       bounds_[id] = std::move(bounds);
     });
     members_ = index_.members_of(domains);
-    std::ranges::sort(members_, {}, &Column::key);
+    if (!std::ranges::is_sorted(members_, {}, &Column::key)) {
+      std::ranges::sort(members_, {}, &Column::key);
+    }
 
     std::map<std::pair<TableId, Attnums>, std::size_t> places;
     for (std::size_t i = 0; i < known_.size(); ++i) {
       places.try_emplace({known_[i].table, known_[i].attnums}, i);
     }
     std::vector<Option> options;
+    options.reserve(places.size() + members_.size());
     for (const auto& [join, place] : places) options.push_back({join.first, join.second, 1, place});
     for (auto first = members_.begin(); first != members_.end();) {
       index_.poll();

@@ -74,8 +74,9 @@ void Matcher::probe_domains(std::size_t fields) {
 }
 
 std::span<const Column> Matcher::columns_of(TableId table) const {
-  return std::ranges::equal_range(columns_, table, {},
-                                  [](const Column& column) { return column.key.table; });
+  const auto table_of = [](const Column& column) { return column.key.table; };
+  return {std::ranges::lower_bound(columns_, table, {}, table_of),
+          std::ranges::upper_bound(columns_, table, {}, table_of)};
 }
 
 std::vector<Matcher::Offered> Matcher::offer(std::span<const Column> table) {

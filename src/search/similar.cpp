@@ -65,9 +65,11 @@ class Join {
     }
     for (std::size_t curve = 0; curve < kCurves; ++curve) {
       std::vector<std::pair<std::uint64_t, std::size_t>> keyed;
+      keyed.reserve(points.size());
       for (const Point& point : points) keyed.emplace_back(z_value(point, curve), keyed.size());
       std::ranges::sort(keyed);
       std::vector<std::size_t> order;
+      order.reserve(keyed.size());
       for (const auto& [z, position] : keyed) order.push_back(position);
       std::size_t first = 0;
       for (const std::size_t end : part_ends(order))

@@ -181,6 +181,7 @@ std::size_t expect_exhaustive(Space& space, TableId tables, std::size_t k) {
   const std::vector<Mapping> found = top_k(space, k);
   std::map<std::vector<TableId>, double> all = enumerate(space, tables);
   std::vector<double> best;
+  best.reserve(all.size());
   for (const auto& [mapping, score] : all) best.push_back(score);
   std::ranges::sort(best, std::greater());
   EXPECT_EQ(found.size(), std::min(k, best.size()));
@@ -317,6 +318,7 @@ TEST(Search, NeighboursAreNearlyAlwaysTheNearest) {
   std::size_t hits = 0;
   for (std::size_t own = 0; own < 100; ++own) {
     std::vector<double> all;
+    all.reserve(histograms.size());
     for (const Histogram& other : histograms) all.push_back(distance(histograms[own], other));
     std::set<std::size_t> different{own};
     for (const Neighbour& neighbour : nearest[own]) {

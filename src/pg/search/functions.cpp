@@ -101,9 +101,10 @@ std::vector<search::Column> indexed_columns(StoredIndex& index, Oid relid,
       continue;
     }
     const std::string name = qualified_name_of(relid);
+    const char* column_name = guarded([&] { return get_attname(relid, attnum, true); });
     SPIND_ERROR(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("column \"%s\" of %s is not in the search index",
-                       get_attname(relid, attnum, false), name.c_str()),
+                       column_name == nullptr ? "?" : column_name, name.c_str()),
                 errdetail("Views, temporary tables, single partitions and types with no equality "
                           "are never indexed."),
                 errhint("Run spind_index(%s).",

@@ -96,12 +96,15 @@ void IndexTables::visit(SPIPlanPtr plan, Mode mode, Parameters parameters,
   for (const Parameter& parameter : parameters) arguments.push_back(parameter.value);
   const Oid role = mode == Mode::kAsCaller ? GetUserId() : owner_;
   Portal portal = nullptr;
-  with_settings({{"enable_seqscan", mode == Mode::kLookup ? "off" : "on"}}, [&] {
-    as_role(role, [&] {
-      portal = guarded(
-          [&] { return SPI_cursor_open(nullptr, plan, arguments.data(), nullptr, !is_writer_); });
-    });
-  });
+  with_settings({{"enable_seqscan", mode == Mode::kLookup || mode == Mode::kGather ? "off" : "on"},
+                 {"enable_indexscan", mode == Mode::kGather ? "off" : "on"}},
+                [&] {
+                  as_role(role, [&] {
+                    portal = guarded([&] {
+                      return SPI_cursor_open(nullptr, plan, arguments.data(), nullptr, !is_writer_);
+                    });
+                  });
+                });
 
   std::array<Datum, kMostColumns> values{};
   std::array<bool, kMostColumns> nulls{};

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "pg/datums.h"
+#include "pg/read/row_values.h"
 #include "pg/spi.h"
 #include "search/index.h"
 
@@ -32,7 +33,10 @@ class Row {
   int64 bigint() { return DatumGetInt64(datum()); }
   double number() { return DatumGetFloat8(datum()); }
   bool boolean() { return DatumGetBool(datum()); }
-  std::string name() { return NameStr(*DatumGetName(datum())); }
+  std::string text() {
+    const Datum stored = datum();
+    return std::string(guarded([&] { return contents_of(stored); }));
+  }
 
   // The array has no nulls.
   template <typename Element>
@@ -74,6 +78,7 @@ class IndexTables {
   enum class Mode : std::uint8_t {
     kScan,
     kLookup,    // by index, whatever the statistics say, which a new index does not have yet
+    kGather,    // the same, for rows so many that they are best visited in stored order
     kAsCaller,  // on objects that are open to all
   };
 

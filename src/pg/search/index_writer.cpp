@@ -5,7 +5,6 @@
 #include "pg/store/row_writer.h"
 
 extern "C" {
-#include "utils/builtins.h"
 #include "utils/timestamp.h"
 }
 
@@ -15,10 +14,6 @@ namespace {
 using Mode = IndexTables::Mode;
 
 constexpr std::size_t kDomainsPerStatement = 256;
-
-Datum name_datum(const std::string& name) {
-  return guarded([&] { return DirectFunctionCall1(namein, CStringGetDatum(name.c_str())); });
-}
 
 Datum hashes_datum(const search::Sample& sample) {
   return packed_array(INT4OID, sample.hashes).value;
@@ -38,7 +33,7 @@ void write_column(RowWriter& columns, RowWriter& sketches, const ReadTable& tabl
   const auto if_ranged = [&, has_range = outline.range.has_value()](Datum value) {
     return has_range ? std::optional(value) : std::nullopt;
   };
-  columns.add({relid, attnum, name_datum(column.name), name_datum(table.name),
+  columns.add({relid, attnum, text_datum(column.name), text_datum(table.name),
                count_datum(table.rows), Int64GetDatum(domain),
                ObjectIdGetDatum(outline.value_class), count_datum(outline.rows),
                Float8GetDatum(outline.distinct), if_ranged(Float8GetDatum(range.low)),

@@ -44,7 +44,7 @@ class Writer {
   std::string text_of(const std::string& call, IndexTables::Parameters parameters) {
     std::optional<std::string> text;
     tables_.visit("SELECT " + call, IndexTables::Mode::kAsCaller, parameters, [&](Row row) {
-      if (!row.next_is_null()) text = string_from(row.datum());
+      if (!row.next_is_null()) text = row.text();
     });
     if (!text) fail_for_drop();
     return *text;
@@ -193,8 +193,8 @@ class Writer {
                                          ? names(holder, to_parent->dep, to_parent->dep_attnums)
                                          : names(alias, to_child->ref, to_child->ref_attnums)) {
       const std::string key = "key" + std::to_string(keys.size() + 1);
-      keys.push_back(group + '.' + key);
-      select += column + " AS " + key + ", ";
+      keys.emplace_back(group).append(".").append(key);
+      select.append(column).append(" AS ").append(key).append(", ");
       group_by += (group_by.empty() ? "" : ", ") + column;
     }
     const std::string deeper = inner.margin + "  ";

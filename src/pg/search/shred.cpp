@@ -239,8 +239,8 @@ Shredded shred_table(Oid relid) {
                                                       : ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("cannot read %s: %s", name.c_str(), reason.c_str()));
   }
-  if (inventory.columns.size() > search::kMostFields)
-    fail_for_limit("columns", search::kMostFields);
+  const std::vector<AttributeFacts> attributes = attributes_of(relid);
+  if (attributes.size() > search::kMostFields) fail_for_limit("columns", search::kMostFields);
   TableSketch sketch;
   under_scan_settings(inventory.snapshot, [&] {
     sketch = sketch_table(inventory, 0, guarded([] { return GetAccessStrategy(BAS_BULKREAD); }));
@@ -254,11 +254,14 @@ Shredded shred_table(Oid relid) {
       {{.name = inventory.tables[0].name, .rows = sketch.rows, .fields = {}}}, {}, relid};
   shredded.shape.kind = Kind::kObject;
   std::vector<search::Field>& fields = shredded.example[0].fields;
-  for (search::Summary& summary : sketch.columns) {
-    const ColumnEntry& column = inventory.columns[fields.size()];
-    const Oid type = guarded([&] { return getBaseType(get_atttype(relid, column.attnum)); });
+  std::size_t next = 0;
+  for (const AttributeFacts& column : attributes) {
+    const Oid type = guarded([&] { return getBaseType(column.type); });
     shredded.shape.members.push_back({Kind::kValue, column.name, {}, 0, fields.size(), type});
     search::Field& field = fields.emplace_back(search::Field{column.name, {}});
+    // A column that could not be read keeps its place, and can match by name.
+    if (next == sketch.columns.size() || inventory.columns[next].attnum != column.attnum) continue;
+    search::Summary& summary = sketch.columns[next++];
     summary.sketch.sample = summary.sketch.sample.lowest(search::kExampleHashes);
     if (summary.outline.rows > 0) field.readings.push_back(std::move(summary));
   }

@@ -7,6 +7,10 @@
 #include "pg/catalog/inventory.h"
 #include "search/sketch.h"
 
+extern "C" {
+#include "storage/bufmgr.h"
+}
+
 namespace spind::pg {
 
 // A run numbers the classes as it meets them.  This gives each the number that it always has.

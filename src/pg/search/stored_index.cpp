@@ -71,8 +71,8 @@ std::vector<search::Column> StoredIndex::columns_where(const std::string& condit
       mode, parameters, [&](Row row) {
         search::Column& column = columns.emplace_back(search::Column{
             key_in(row),
-            row.name(),
-            row.name(),
+            row.text(),
+            row.text(),
             static_cast<std::uint64_t>(row.bigint()),
             row.bigint(),
             {row.oid(), static_cast<std::uint64_t>(row.bigint()), row.number(), {}}});
@@ -84,7 +84,7 @@ std::vector<search::Column> StoredIndex::columns_where(const std::string& condit
 }
 
 std::vector<search::Column> StoredIndex::members_of(std::span<const search::DomainId> domains) {
-  return columns_where("domain_id = ANY ($1)", Mode::kLookup,
+  return columns_where("domain_id = ANY ($1)", Mode::kGather,
                        {packed_array(INT8OID, domains.data(), domains.size(), sizeof domains[0])});
 }
 
