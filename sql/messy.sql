@@ -124,6 +124,10 @@ CREATE TABLE log AS
 SELECT 2 + i % 2 AS content_type_id, pg_temp.pick('l', i, 300)::text AS object_id FROM generate_series(1, 40) i;
 -- Only one value so far.
 CREATE TABLE pins AS SELECT 'Video'::char(12) AS target_type, i AS target_id FROM generate_series(1, 9) i;
+-- Too many of the videos are gone, and no other table takes their place.
+CREATE TABLE stale AS
+SELECT (ARRAY['Photo', 'Video'])[1 + i % 2] AS item_type, pg_temp.pick('s', i, 300 - 240 * (i % 2)) AS item_id
+FROM generate_series(1, 200) i;
 CREATE TEMP TABLE found AS SELECT pg_temp.suggested();
 TABLE found;
 SELECT verdict, parent, condition, reasons[1] FROM spind_explain('comments', '{owner_id}')

@@ -181,7 +181,9 @@ class Hearing {
     } else {
       odds = std::log(share_of_parents(search_.facts, search_.habit, link)) +
              (branch.mention->tables.empty() ? 0 : weight::kNamesOtherTable);
-      reason = "another column selects the parent, and only the data say that it is this one";
+      reason = branch.mention->tables.empty()
+                   ? "another column selects the parent, and only the data say that it is this one"
+                   : "another column selects the parent, but its value names another table";
     }
     if (reasons != nullptr) reasons->emplace_back(reason);
     return odds + search_.scales.weigh_without_names(link, search_.habit, reasons);
@@ -250,10 +252,13 @@ class Hearing {
 
   [[nodiscard]] Evidence evidence_for(const Branch& branch, std::size_t place) const {
     const Link& link = branch.links[place];
+    // Ids that the named table lacks are orphans, wherever else they may lie.
+    const bool is_misnamed = trial_.selector->names_tables && !branch.mention->tables.empty() &&
+                             !is_mentioned(branch, link);
     Evidence evidence{
         *link.dependency,
         static_cast<int>(place) + 1,
-        place == 0 && link.score >= weight::kLowScore,
+        place == 0 && !is_misnamed && link.score >= weight::kLowScore,
         link.score,
         {},
         Condition{trial_.split.selector, ConditionKind::kSelects, branch.value->text}};

@@ -62,10 +62,13 @@ bool Selectors::may_select(ColumnId column) const {
 bool Selectors::is_named_for(ColumnId selector, ColumnId column) const {
   const Name& name = search_.facts.names.column(selector);
   const Name& other = search_.facts.names.column(column);
+  // In a table of just item_type and item_id, the first word is taken for a prefix and cut off.
+  const std::string& whole_name = search_.facts.catalog.columns[selector].name;
   const bool differs_by_number = name.stem == other.stem && name.is_marked == other.is_marked;
   return selector != column && !other.stem.empty() && name.digits == other.digits &&
          !differs_by_number &&
-         (name.text.starts_with(other.stem) || name.stem.ends_with(other.stem));
+         (name.text.starts_with(other.stem) || name.stem.ends_with(other.stem) ||
+          whole_name.starts_with(other.stem));
 }
 
 // What comes before the table's name is taken for a module or a schema.
