@@ -30,7 +30,7 @@ struct Mark {
   bool is_named;
 };
 
-struct Trial {
+struct MarkTrial {
   engine::Split split;
   Lead lead = Lead::kHunch;
   Mark mark;
@@ -96,7 +96,7 @@ bool may_have_orphans(const Standing& standing) {
 }
 
 void propose(const Search& search, const Shortlist& shortlist, TableId table,
-             std::vector<Trial>& trials) {
+             std::vector<MarkTrial>& trials) {
   std::vector<std::pair<ColumnId, Columns>> with_parents;
   for (const ColumnId id : search.columns_of(table)) {
     if (!may_have_orphans(search.standings[id])) continue;
@@ -151,7 +151,7 @@ std::optional<Link> best_link(const Search& search, const engine::Subset& live) 
 
 // The log odds against so many of the orphans falling into the deleted rows by chance, if they are
 // enough to set those rows apart.
-std::optional<double> contrast(const Search& search, const Trial& trial, const Link& live,
+std::optional<double> contrast(const Search& search, const MarkTrial& trial, const Link& live,
                                const engine::Dependency& all) {
   const auto rows = static_cast<double>(all.counts.total - all.placeholder_rows);
   const auto orphans = static_cast<double>(orphans_of(all));
@@ -177,8 +177,8 @@ std::optional<double> contrast(const Search& search, const Trial& trial, const L
   return odds >= needed ? std::optional(odds) : std::nullopt;
 }
 
-void list(const Search& search, const Trial& trial, const Link& live, const engine::Dependency& all,
-          std::vector<Evidence>& evidence) {
+void list(const Search& search, const MarkTrial& trial, const Link& live,
+          const engine::Dependency& all, std::vector<Evidence>& evidence) {
   Evidence suggestion{*live.dependency, 1, true, live.score, {}, trial.mark.live};
   search.scales.weigh(live, search.habit, &suggestion.reasons);
   suggestion.reasons.push_back("it holds only for live rows: the condition leaves out " +
@@ -202,13 +202,13 @@ void list(const Search& search, const Trial& trial, const Link& live, const engi
 
 std::vector<Evidence> find_soft_deletes(const Search& search) {
   const Shortlist shortlist(search.facts.schema, search.facts.names, search.facts.findings.keys);
-  std::vector<Trial> trials;
+  std::vector<MarkTrial> trials;
   for (TableId table = 0; table < search.facts.schema.tables.size(); ++table) {
     propose(search, shortlist, table, trials);
   }
   const std::vector<std::vector<engine::Subset>> subsets = search.measure(trials);
 
-  std::vector<std::pair<const Trial*, Link>> linked;
+  std::vector<std::pair<const MarkTrial*, Link>> linked;
   std::vector<engine::Candidate> candidates;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     if (const std::optional<Link> link = best_link(search, subsets[i][0])) {
