@@ -30,7 +30,7 @@ SERVER_FLAGS = $(RELEASE_FLAGS) -fvisibility-inlines-hidden -fno-semantic-interp
 SERVER_CPPFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I. -I./,$(CPPFLAGS))) \
 	-idirafter scripts/compat
 CLI_FLAGS = $(COMMON_FLAGS) -g1 -O1 -fPIE -fstack-protector-strong $(COPT) $(PG_CXXFLAGS)
-UNIT_FLAGS = $(COMMON_FLAGS) -Itest/unit -g1 -O1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
+UNIT_FLAGS = $(COMMON_FLAGS) -Itest/unit -g1 -Og -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 
 CORE_OBJS = $(CORE_SOURCES:%.cpp=build/core/%.o)
