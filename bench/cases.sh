@@ -12,6 +12,7 @@ cases=(
   "nary-exact: TPC-H, all arities, 1.0"
   "nary: TPC-H, all arities, 0.9"
   "plain: TPC-H with primary keys, the plain call"
+  "check: the same, spind_check of its foreign keys against a run"
   "uuid-keys: TPC-H with uuid keys, unary"
   "text-keys: TPC-H with text keys, unary"
   "parallel: two processes against one"
@@ -74,6 +75,16 @@ case_nary() {
 case_plain() {
   use_tpch_variant keys -f "$data/primary-keys.sql"
   against_floor 0.9 6
+}
+
+case_check() {
+  use_tpch_variant keys -f "$data/primary-keys.sql"
+  quietly sql -c "SELECT count(*) FROM spind_discover('public')" \
+    -c "SELECT spind_accept(id) FROM spind_fk_suggestions"
+  plan_spind run 0.9
+  plan check run_query spind.max_workers=1 'SELECT count(*) FROM spind_check();'
+  measure
+  report "check / run" "$seconds / ${medians[-2]}" '<=' 0.5
 }
 
 with_keys_of_type() {

@@ -60,6 +60,35 @@ SELECT spind_declare('broken', '{customer_id}', 'customers') > 0;
 TABLE checked;
 ROLLBACK;
 
+-- The engine and the queries count alike, also far below any threshold.
+BEGIN;
+SET LOCAL spind.chunk_rows = 50;
+SET LOCAL spind.max_workers = 2;
+SET LOCAL spind.min_parallel_values = 0;
+CREATE TABLE mixed AS
+SELECT nullif(i % 40 - 1, 5) AS a, (i % 25)::text AS b, i % 7 / 2.0 AS c, NULL::int AS d, i % 3 AS e
+FROM generate_series(1, 300) i;
+SELECT count(spind_declare('mixed', ARRAY[dep], 'mixed', ARRAY[ref]))
+FROM unnest('{a,b,c,d,e}'::text[]) dep, unnest('{a,b,c,d,e}'::text[]) ref WHERE dep <> ref;
+SELECT count(spind_declare('mixed', dep::text[], 'mixed', ref::text[]))
+FROM (VALUES ('{a,b}', '{b,c}'), ('{a,e}', '{b,e}'), ('{a,d}', '{b,c}'), ('{a,b}', '{d,c}'),
+             ('{a,b,c}', '{c,a,b}')) AS pair (dep, ref);
+SELECT count(*), count(*) FILTER (WHERE (m.total, m.orphan_rows, m.placeholder_rows) = (q.*)),
+       sum(m.orphan_rows) > 0, sum(m.placeholder_rows) > 0
+FROM (SELECT array_agg(relationship) FROM spind_watched) AS listed (relationships),
+     spind_measure(relationships) m, spind_recount(relationships[place]) q;
+-- Nothing that is no relationship gets a count.
+SELECT count(*) FROM spind_measure(NULL::spind_relationship || ARRAY(
+    SELECT jsonb_populate_record(NULL::spind_relationship, jsonb_build_object(
+        'dep_relid', 'mixed'::regclass::oid, 'dep_attnums', dep, 'ref_relid', 'mixed'::regclass::oid, 'ref_attnums', ref))
+    FROM (VALUES ('{1}', '{1}'), ('{1,1}', '{2,3}'), ('{1}', '{2,3}'), ('{99}', '{1}'), ('{-1}', '{1}'), ('{NULL}', '{1}'),
+                 ('{}', '{}'), (NULL, '{1}')) AS pair (dep, ref)));
+ROLLBACK;
+
+-- A small child is looked up in its parent's index.
+ANALYZE customers, orders, invoices, calls;
+SELECT (relationship).dep_relid::regclass::text, spind_suits_engine(relationship) FROM spind_watched ORDER BY 1;
+
 SET spind.history_runs = 1;
 INSERT INTO orders VALUES (9);
 INSERT INTO calls VALUES ('z');

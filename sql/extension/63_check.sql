@@ -32,6 +32,64 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION spind_label_tables(text) IS 'internal: the tables of a label, or an error';
 
+CREATE FUNCTION spind_measure(relationships spind_relationship[])
+RETURNS TABLE (place bigint, total bigint, orphan_rows bigint, placeholder_rows bigint)
+LANGUAGE c VOLATILE STRICT PARALLEL UNSAFE AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION spind_measure(spind_relationship[]) IS
+    'internal: counts relationships between whole columns, with one read of each table';
+
+-- A query costs several times as much for each row, but can look a small child up in its parent's
+-- index instead of reading the parent.
+CREATE FUNCTION spind_suits_engine(r spind_relationship) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rows_read_per_lookup CONSTANT integer := 20;
+BEGIN
+    RETURN r.condition IS NULL AND (
+        SELECT bool_and(part.relkind IN ('r', 'p', 'm'))
+               AND (sum(part.reltuples * weight) FILTER (WHERE part.relkind <> 'p') < 0
+                    AND bool_and(part.reltuples >= 0 OR part.relkind = 'p')
+                    AND @extschema@.spind_has_key(r.ref_relid, r.ref_attnums)) IS NOT TRUE
+        FROM (VALUES (r.dep_relid, rows_read_per_lookup), (r.ref_relid, -1)) AS side (rel, weight),
+             @extschema@.spind_partition_tree(rel) part);
+END $$;
+COMMENT ON FUNCTION spind_suits_engine(spind_relationship) IS
+    'internal: whether spind_measure can count a relationship, and is cheaper than a query';
+
+-- What the engine leaves out is tried by a query, which finds the reason if there is one.  The
+-- engine has then done the waiting.
+CREATE FUNCTION spind_recount_all(counts spind_count[]) RETURNS spind_count[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    chosen @extschema@.spind_relationship[] := ARRAY(
+        SELECT CASE WHEN @extschema@.spind_suits_engine(relationship) THEN relationship END
+        FROM unnest(counts));
+    may_wait boolean;
+    c @extschema@.spind_count;
+    measured record;
+BEGIN
+    BEGIN
+        FOR measured IN SELECT * FROM @extschema@.spind_measure(chosen) LOOP
+            c := counts[measured.place];
+            c.total := measured.total;
+            c.orphan_rows := measured.orphan_rows;
+            c.placeholder_rows := measured.placeholder_rows;
+            counts[measured.place] := c;
+            chosen[measured.place] := NULL;
+        END LOOP;
+    EXCEPTION WHEN undefined_table THEN
+        NULL;
+    END;
+    may_wait := num_nonnulls(VARIADIC chosen) = 0;
+    FOR i IN 1 .. cardinality(counts) LOOP
+        CONTINUE WHEN counts[i].total IS NOT NULL;
+        counts[i] := @extschema@.spind_try_recount(counts[i], may_wait);
+        may_wait := may_wait AND counts[i].note IS DISTINCT FROM 'a table stayed locked';
+    END LOOP;
+    RETURN counts;
+END $$;
+COMMENT ON FUNCTION spind_recount_all(spind_count[]) IS 'internal: fills in live counts, or notes';
+
 -- With no label given, a count is filed under the role's newest run that read the dependent
 -- table, or else under the default label of the table's schema.
 CREATE FUNCTION spind_observe_watched(wanted_label text) RETURNS spind_count[]
@@ -42,7 +100,7 @@ DECLARE
     counts @extschema@.spind_count[] := '{}';
     c @extschema@.spind_count;
     w record;
-    may_wait boolean := true;
+    thresholds float8[] := '{}';
 BEGIN
     FOR w IN
         WITH run AS MATERIALIZED (
@@ -75,9 +133,12 @@ BEGIN
         c.ref_path := @extschema@.spind_path((w.r).ref_relid, (w.r).ref_attnums);
         c.orphans_before := w.orphans;
         c.below_threshold := w.below_threshold;
-        c := @extschema@.spind_try_recount(c, may_wait);
-        may_wait := may_wait AND c.note IS DISTINCT FROM 'a table stayed locked';
-        counts := array_append(counts, @extschema@.spind_compare(c, w.threshold));
+        counts := array_append(counts, c);
+        thresholds := array_append(thresholds, w.threshold);
+    END LOOP;
+    counts := @extschema@.spind_recount_all(counts);
+    FOR i IN 1 .. cardinality(counts) LOOP
+        counts[i] := @extschema@.spind_compare(counts[i], thresholds[i]);
     END LOOP;
     RETURN counts;
 END $$;

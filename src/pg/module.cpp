@@ -5,6 +5,7 @@
 #include "pg/catalog/privileges.h"
 #include "pg/datums.h"
 #include "pg/discover.h"
+#include "pg/measure.h"
 #include "pg/memory_returner.h"
 #include "pg/read/cursor.h"
 #include "pg/read/nested_reader.h"
@@ -24,6 +25,7 @@ PG_MODULE_MAGIC;
 PGDLLEXPORT void _PG_init();  // NOLINT(bugprone-reserved-identifier)
 PG_FUNCTION_INFO_V1(spind_discover_schema);
 PG_FUNCTION_INFO_V1(spind_discover_schemas);
+PG_FUNCTION_INFO_V1(spind_measure);
 PG_FUNCTION_INFO_V1(spind_run_check);
 PG_FUNCTION_INFO_V1(spind_may_read);
 PG_FUNCTION_INFO_V1(spind_may_read_what_remains);
@@ -42,19 +44,24 @@ std::span<const Element> span_of(ArrayType* array) {
           static_cast<std::size_t>(ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)))};
 }
 
-Datum run_discovery(FunctionCallInfo call, bool takes_schema_array) {
+template <typename Action>
+Datum run_engine(const char* function, Action action) {
   // A wrapper that is wrongly marked PARALLEL SAFE gets this far.
-  PreventCommandIfParallelMode("spind_discover()");
+  PreventCommandIfParallelMode(function);
   MemoryContext context =
       AllocSetContextCreateInternal(CurrentMemoryContext, "spind run", ALLOCSET_DEFAULT_SIZES);
   MemoryContext outer = MemoryContextSwitchTo(context);
   spind::pg::entry_point([&] {
     [[maybe_unused]] const spind::pg::MemoryReturner returner;
-    spind::pg::discover(call, takes_schema_array);
+    action();
   });
   MemoryContextSwitchTo(outer);
   MemoryContextDelete(context);
   return 0;
+}
+
+Datum run_discovery(FunctionCallInfo call, bool takes_schema_array) {
+  return run_engine("spind_discover()", [&] { spind::pg::discover(call, takes_schema_array); });
 }
 
 }  // namespace
@@ -67,6 +74,10 @@ void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
 Datum spind_discover_schema(PG_FUNCTION_ARGS) { return run_discovery(fcinfo, false); }
 
 Datum spind_discover_schemas(PG_FUNCTION_ARGS) { return run_discovery(fcinfo, true); }
+
+Datum spind_measure(PG_FUNCTION_ARGS) {
+  return run_engine("spind_check()", [&] { spind::pg::measure(fcinfo); });
+}
 
 Datum spind_run_check(PG_FUNCTION_ARGS) {
   const Oid schema = get_func_namespace(fcinfo->flinfo->fn_oid);

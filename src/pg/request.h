@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/options.h"
@@ -12,6 +14,9 @@ namespace spind::pg {
 
 enum class Compare : std::uint8_t { kValue, kText };
 
+// A relation and an attribute number.
+using ColumnAddress = std::pair<Oid, int16>;
+
 struct Request {
   // Without repeats.  If tables are named, the schemas are not used and are left empty.
   std::vector<Oid> schemas;
@@ -19,6 +24,8 @@ struct Request {
   // If set, just these of the schemas' tables.
   std::optional<std::vector<Oid>> batch;
   std::vector<std::string> exclude;
+  // If set, no other column is read.
+  std::optional<std::set<ColumnAddress>> columns;
   Compare compare = Compare::kValue;
   bool nested = false;
   // The placeholders are left to the caller, since their keys depend on the run's seed.

@@ -63,11 +63,22 @@ is(sql('SET spind.lock_wait = 10; SELECT dep_table, orphans_before, change, note
     "lines|1|not_checked|a table stayed locked\norders|200||", 'a check counts the others');
 $holder->quit;
 
-$holder = hold('CREATE TEMPORARY TABLE copy AS TABLE shop.customers; TRUNCATE shop.customers; INSERT INTO shop.customers TABLE copy');
-$run = start_run(q{SET spind.lock_wait = '10min'; SELECT orphan_rows FROM spind_check() WHERE dep_table = 'orders'}, 'relation');
-$holder->query_safe('COMMIT');
-$holder->quit;
-finish_run($run);
-is($run->{out}, 200, 'a parent that is reloaded while a check waits makes no orphans');
+# The engine counts the orders, and a query the few notes.
+sql(q{CREATE TABLE shop.notes AS SELECT 1 AS customer_id;
+      ANALYZE shop.notes, shop.customers;
+      SELECT spind_declare('shop.notes', '{customer_id}', 'shop.customers');
+      SELECT count(*) FROM spind_discover(tables => '{shop.notes}', label => 'notes');
+      SELECT count(*) FROM spind_discover(tables => '{shop.orders}', label => 'orders')});
+for ([ 'notes', 'relation', 0 ], [ 'orders', 'Extension', 200 ])
+{
+    my ($label, $wait_event, $orphans) = @$_;
+    $holder = hold('CREATE TEMPORARY TABLE copy AS TABLE shop.customers; TRUNCATE shop.customers;'
+          . 'INSERT INTO shop.customers TABLE copy');
+    $run = start_run("SET spind.lock_wait = '10min'; SELECT orphan_rows FROM spind_check('$label')", $wait_event);
+    $holder->query_safe('COMMIT');
+    $holder->quit;
+    finish_run($run);
+    is($run->{out}, $orphans, "a parent that is reloaded while a check waits makes no orphans of $label");
+}
 
 done_testing();

@@ -181,6 +181,9 @@ class Builder {
     const std::vector<AttributeFacts> attributes = attributes_of(relation.relid);
     if (attributes.empty()) skip(relation, {}, "has no columns", false);
     for (const AttributeFacts& attribute : attributes) {
+      if (request_.columns && !request_.columns->contains({relation.relid, attribute.attnum})) {
+        continue;
+      }
       if (auto reason = exclusions_.reason_for(relation.name + '.' + attribute.name)) {
         skip(relation, attribute.name, std::move(*reason), false);
       } else if (!guarded([&] { return may_select_column(relation.relid, attribute.attnum); })) {
