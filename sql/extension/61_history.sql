@@ -52,7 +52,8 @@ GRANT SELECT ON spind_readable_counts TO PUBLIC;
 
 CREATE VIEW spind_history WITH (security_invoker) AS
 SELECT label, run_id, (relationship).id,
-       dep_path[1] AS dep_schema, dep_path[2] AS dep_table, dep_path[3:] AS dep_columns,
+       dep_path[1] AS dep_schema, dep_path[2] AS dep_table,
+       spind_with_subpath(dep_path[3:], (relationship).subpath) AS dep_columns,
        ref_path[1] AS ref_schema, ref_path[2] AS ref_table, ref_path[3:] AS ref_columns,
        spind_condition_sql(relationship) AS condition,
        total, orphan_rows, placeholder_rows, orphans_before, change,
@@ -90,11 +91,6 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION spind_path(oid, smallint[]) IS
     'internal: the names of a schema, a table and its columns; NULL when one has been dropped';
-
-CREATE FUNCTION spind_dep_path(r spind_relationship) RETURNS text[]
-LANGUAGE sql STABLE
-RETURN spind_path((r).dep_relid, (r).dep_attnums);
-COMMENT ON FUNCTION spind_dep_path(spind_relationship) IS 'internal: the names of the dependent side';
 
 -- A relationship can have two ids, or none yet.
 CREATE FUNCTION spind_identity(r spind_relationship) RETURNS text

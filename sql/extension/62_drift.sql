@@ -7,7 +7,7 @@ SELECT k.*,
        ((SELECT min(r.id) FROM spind_readable_relationships r
          WHERE (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
                = (k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums)
-           AND r.condition IS NULL AND NOT k.is_valid),
+           AND r.condition IS NULL AND r.subpath IS NULL AND NOT k.is_valid),
         k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums, NULL, NULL)::spind_relationship AS relationship
 FROM spind_foreign_keys k JOIN pg_constraint c ON c.oid = k.constraint_id
 WHERE c.conparentid = 0 AND NOT pg_is_other_temp_schema(c.connamespace)
@@ -162,7 +162,7 @@ BEGIN
     FOR f IN SELECT * FROM @extschema@.spind_followed(run_id) WHERE is_known OR is_read LOOP
         r := f.relationship;
         c := f.before;
-        dep_path := @extschema@.spind_dep_path(r);
+        dep_path := @extschema@.spind_path(r.dep_relid, r.dep_attnums);
         ref_path := @extschema@.spind_path(r.ref_relid, r.ref_attnums);
         c.dep_path := coalesce(dep_path, c.dep_path);
         c.ref_path := coalesce(ref_path, c.ref_path);

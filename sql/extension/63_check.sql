@@ -45,7 +45,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     rows_read_per_lookup CONSTANT integer := 20;
 BEGIN
-    RETURN r.condition IS NULL AND (
+    RETURN r.condition IS NULL AND r.subpath IS NULL AND (
         SELECT bool_and(part.relkind IN ('r', 'p', 'm'))
                AND (sum(part.reltuples * weight) FILTER (WHERE part.relkind <> 'p') < 0
                     AND bool_and(part.reltuples >= 0 OR part.relkind = 'p')
@@ -115,7 +115,7 @@ BEGIN
             ORDER BY 1, 2, run_id DESC)
         SELECT r, dep_path, filed.label, newest.threshold, earlier.orphans, earlier.below_threshold
         FROM @extschema@.spind_watched AS watched (r)
-        CROSS JOIN @extschema@.spind_dep_path(r) AS dep_path
+        CROSS JOIN @extschema@.spind_path((r).dep_relid, (r).dep_attnums) AS dep_path
         LEFT JOIN LATERAL (SELECT * FROM run WHERE (r).dep_relid = ANY (relids)
                            ORDER BY run_id DESC LIMIT 1) AS newest ON true
         CROSS JOIN coalesce(nullif(wanted_label, ''), newest.label, dep_path[1]) AS filed (label)
@@ -161,13 +161,14 @@ BEGIN
             MESSAGE = 'label must not be blank', HINT = 'Pass NULL to check every relationship.';
     END IF;
     RETURN QUERY
-    SELECT (c.relationship).id, c.dep_path[1], c.dep_path[2], c.dep_path[3:],
+    SELECT (c.relationship).id, c.dep_path[1], c.dep_path[2],
+           @extschema@.spind_with_subpath(c.dep_path[3:], (c.relationship).subpath),
            c.ref_path[1], c.ref_path[2], c.ref_path[3:], @extschema@.spind_condition_sql(c.relationship),
            c.total, c.orphan_rows, c.placeholder_rows,
            @extschema@.spind_coverage(c.total, c.orphan_rows + c.placeholder_rows),
            c.orphans_before, c.change, c.note
     FROM unnest(@extschema@.spind_run_check(coalesce(spind_check.label, ''))) c
-    ORDER BY c.orphan_rows DESC, c.dep_path, c.ref_path;
+    ORDER BY c.orphan_rows DESC, c.dep_path, c.ref_path, (c.relationship).id;
 
     IF NOT FOUND THEN
         RAISE NOTICE 'no relationship is watched' USING

@@ -3,13 +3,19 @@
 
 CREATE TYPE spind_link AS (
     relationship    spind_relationship,
-    dep_path        text[],     -- schema, table and columns
+    dep_path        text[],     -- schema, table and columns, with any subpath
     ref_path        text[],
     constraint_name text,       -- NULL unless it is declared
     decision        text,
     suggestion      spind_fk_suggestions
 );
 COMMENT ON TYPE spind_link IS 'internal: a declared or suggested key';
+
+CREATE FUNCTION spind_dep_path(r spind_relationship) RETURNS text[]
+LANGUAGE sql STABLE
+RETURN (spind_path((r).dep_relid, (r).dep_attnums))[:2] || spind_dep_columns(r);
+COMMENT ON FUNCTION spind_dep_path(spind_relationship) IS
+    'internal: the names of the dependent side, with any subpath';
 
 -- A NOT VALID constraint is both declared and a suggestion.  An accepted relationship stays in the
 -- exports when the run no longer finds it.
@@ -94,6 +100,17 @@ RETURN nullif(concat_ws(', ',
     'where ' || spind_condition_sql((link).relationship)), '');
 COMMENT ON FUNCTION spind_caption(spind_link) IS
     'internal: how a key stands, in a few words; NULL for a valid constraint';
+
+-- For the formats that know only whole columns.
+CREATE FUNCTION spind_whole_columns(link spind_link) RETURNS text[]
+LANGUAGE sql STABLE
+RETURN spind_column_names((link).relationship.dep_relid, (link).relationship.dep_attnums);
+COMMENT ON FUNCTION spind_whole_columns(spind_link) IS 'internal: the dependent columns, with no subpath';
+
+CREATE FUNCTION spind_edge_label(link spind_link) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN concat(array_to_string((link).dep_path[3:], ', '), ' (' || spind_caption(link) || ')');
+COMMENT ON FUNCTION spind_edge_label(spind_link) IS 'internal: the words on a key''s line';
 
 -- No format can show a control character, and in most a line break would end the name.
 CREATE FUNCTION spind_one_line(name text) RETURNS text

@@ -9,11 +9,6 @@ RETURN '"' || replace(regexp_replace(spind_one_line(value), E'["\\\\]', E'\\\\\\
                       '&', '&amp;') || '"';
 COMMENT ON FUNCTION spind_dot_string(text) IS 'internal: a string in the DOT language';
 
-CREATE FUNCTION spind_edge_label(link spind_link) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN concat(array_to_string((link).dep_path[3:], ', '), ' (' || spind_caption(link) || ')');
-COMMENT ON FUNCTION spind_edge_label(spind_link) IS 'internal: the words on a key''s line';
-
 CREATE FUNCTION spind_export_dot(links spind_link[], around regclass) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
@@ -86,7 +81,7 @@ RETURN (SELECT string_agg(to_json(name)::text, separator ORDER BY place)
         FROM unnest(names) WITH ORDINALITY AS listed (name, place));
 COMMENT ON FUNCTION spind_dbml_names(text[], text) IS 'internal: names in DBML';
 
--- DBML has colours but no dashes, and allows one reference between two sets of columns.
+-- DBML has colours but no dashes, and allows one reference between two different sets of columns.
 CREATE FUNCTION spind_export_dbml(links spind_link[], around regclass) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN concat(
@@ -103,14 +98,15 @@ RETURN concat(
                                                  WHEN c.not_null THEN ' [not null]' END), '' ORDER BY c.attnum)
                    FROM spind_table_columns(rel) c) AS listed (columns)
      WHERE columns IS NOT NULL),
-    (SELECT string_agg(format(E'\n%sRef: %s > %s%s\n', '// ' || spind_one_line(spind_caption(link)) || E'\n',
+    (SELECT string_agg(format(E'\n// %s\nRef: %s > %s%s\n', spind_one_line(spind_edge_label(link)),
                               dep, ref, CASE WHEN (link).constraint_name IS NULL THEN ' [color: #b45309]' END),
                        '' ORDER BY i)
      FROM (SELECT DISTINCT ON (least(dep, ref), greatest(dep, ref)) i, link, dep, ref
            FROM generate_subscripts(links, 1) i, LATERAL (SELECT links[i]) AS nth (link),
                 format('%s.(%s)', spind_dbml_names((link).dep_path[:2], '.'),
-                       spind_dbml_names((link).dep_path[3:], ', ')) AS dep,
+                       spind_dbml_names(spind_whole_columns(link), ', ')) AS dep,
                 format('%s.(%s)', spind_dbml_names((link).ref_path[:2], '.'),
                        spind_dbml_names((link).ref_path[3:], ', ')) AS ref
+           WHERE dep <> ref
            ORDER BY least(dep, ref), greatest(dep, ref), (link).constraint_name IS NULL, i) AS drawn));
 COMMENT ON FUNCTION spind_export_dbml(spind_link[], regclass) IS 'internal: the tables and keys in DBML';

@@ -20,7 +20,8 @@ RETURN json_build_object(
             'constraint', constraint_name,
             'dep_schema', dep_path[1], 'dep_table', dep_path[2], 'dep_columns', dep_path[3:],
             'ref_schema', ref_path[1], 'ref_table', ref_path[2], 'ref_columns', ref_path[3:],
-            'condition', spind_condition_sql(relationship), 'decision', decision,
+            'subpath', (relationship).subpath, 'condition', spind_condition_sql(relationship),
+            'decision', decision,
             'status', coalesce((suggestion).status, CASE (spind_constraint_for(relationship)).is_valid
                                                     WHEN true THEN 'enforced'
                                                     WHEN false THEN 'not_validated' END),

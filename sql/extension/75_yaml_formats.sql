@@ -22,9 +22,10 @@ CREATE FUNCTION spind_export_tbls(links spind_link[]) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN (SELECT 'relations:' || coalesce(E'\n' || string_agg(format(
                    E'  - table: %s\n    columns: %s\n    parentTable: %s\n    parentColumns: %s\n    def: %s\n',
-                   spind_yaml_string(array_to_string(link.dep_path[:2], '.')), spind_yaml_list(link.dep_path[3:]),
+                   spind_yaml_string(array_to_string(link.dep_path[:2], '.')),
+                   spind_yaml_list(spind_whole_columns(links[ordinality])),
                    spind_yaml_string(array_to_string(link.ref_path[:2], '.')), spind_yaml_list(link.ref_path[3:]),
-                   spind_yaml_string('spind: ' || spind_caption(links[ordinality]))),
+                   spind_yaml_string('spind: ' || spind_edge_label(links[ordinality]))),
                    '' ORDER BY ordinality), E' []\n')
         FROM unnest(links) WITH ORDINALITY AS link WHERE link.constraint_name IS NULL);
 COMMENT ON FUNCTION spind_export_tbls(spind_link[]) IS 'internal: the relations of a .tbls.yml';
@@ -75,10 +76,12 @@ COMMENT ON FUNCTION spind_dbt_test(spind_link) IS 'internal: a relationships tes
 CREATE FUNCTION spind_export_dbt(links spind_link[]) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
-    WITH tested AS MATERIALIZED (
-        SELECT i, links[i] AS link FROM generate_subscripts(links, 1) i
-        WHERE (spind_constraint_for((links[i]).relationship)).is_valid IS NOT TRUE
-          AND coalesce(spind_condition_sql((links[i]).relationship), '') !~ '[{][{%#]'),
+    WITH unenforced AS MATERIALIZED (
+        SELECT i, link, (link).relationship.subpath IS NULL
+                        AND coalesce(spind_condition_sql((link).relationship), '') !~ '[{][{%#]' AS can_test
+        FROM generate_subscripts(links, 1) i, LATERAL (SELECT links[i]) AS nth (link)
+        WHERE (link).constraint_name IS NULL OR NOT (spind_constraint_for((link).relationship)).is_valid),
+    tested AS (SELECT * FROM unenforced WHERE can_test),
     source AS (
         SELECT schema_name, min(place) AS place,
                string_agg(format(E'      - name: %s\n%s%s', spind_yaml_string(spind_dbt_name(table_name)),
@@ -88,7 +91,10 @@ BEGIN ATOMIC
                                      SELECT string_agg(spind_dbt_test(link), '' ORDER BY i) FROM tested
                                      WHERE (link).relationship.dep_relid = rel)), '' ORDER BY place) AS tables
         FROM spind_linked_tables(ARRAY(SELECT link FROM tested), NULL) GROUP BY schema_name)
-    SELECT E'version: 2\nsources:' || coalesce(E'\n' || string_agg(format(
+    SELECT coalesce('# No relationships test fits these ids, which spind_check can watch: '
+                    || (SELECT string_agg((link).relationship.id::text, ', ' ORDER BY i)
+                        FROM unenforced WHERE NOT can_test) || E'\n', '')
+           || E'version: 2\nsources:' || coalesce(E'\n' || string_agg(format(
                E'  - name: %s\n    schema: %s\n    quoting: {schema: false, identifier: false}\n    tables:\n%s',
                spind_yaml_string(spind_dbt_name(schema_name)),
                spind_yaml_string(spind_dbt_identifier(schema_name)), tables), '' ORDER BY place), E' []\n')

@@ -115,8 +115,8 @@ std::vector<engine::Dependency> count(const Inventory& inventory, engine::Option
   for (const std::string& placeholder : placeholders_from_settings()) {
     options.placeholders.push_back(engine::KeyMaker(leader.tuning.seed).text(placeholder));
   }
-  engine::Discovery discovery(leader, inventory.schema,
-                              read_tables(leader, inventory, options.combines_columns()), options);
+  ReadTables tables = read_tables(leader, inventory, options.combines_columns());
+  engine::Discovery discovery(leader, inventory.schema, std::move(tables.chunks), options);
   std::vector<engine::Dependency> counted = discovery.measure(candidates, 0);
   files.close();
   return counted;

@@ -22,7 +22,7 @@ const title = (schema, table) => oneLine(`${schema}.${table}`);
 const titles = tables.map((table) => title(table.schema, table.name));
 // The columns that exist, as against paths into them.
 const plainColumns = (key) =>
-    key.dep_columns.map((name) => key.dep_path ? name.slice(0, -key.dep_path.length) : name);
+    key.dep_columns.map((name) => key.subpath ? name.slice(0, -key.subpath.length) : name);
 
 function edgeLabel(key) {
   const orphans = key.orphan_rows && `${key.orphan_rows} orphan${key.orphan_rows > 1 ? 's' : ''}`;
@@ -37,7 +37,10 @@ test('json has a key for each odd name, and the shop\'s', () => {
   sameSet(
       keys.filter((key) => key.dep_schema === 'shop')
           .map((key) => `${key.dep_table} ${key.status}`),
-      ['lines ready', 'orders enforced', 'reviews needs_cleanup']);
+      [
+        'carts monitor_only', 'events monitor_only', 'lines ready', 'orders enforced',
+        'reviews needs_cleanup'
+      ]);
 });
 
 test('Graphviz draws the names, and suggested keys dashed', () => {
@@ -118,8 +121,7 @@ test('the tests for dbt count the orphans, and hold no template', () => {
       WHERE parent.value IS NULL;`);
   sameSet(
       sql(queries.join('')).split('\n').map(Number),
-      suggested.filter((key) => !key.dep_path)
-          .map((key) => key.orphan_rows + key.placeholder_rows));
+      suggested.filter((key) => !key.subpath).map((key) => key.orphan_rows + key.placeholder_rows));
 });
 
 test('Metanome gets a line for each dependency', () => {

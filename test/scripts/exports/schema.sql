@@ -9,6 +9,11 @@ INSERT INTO shop.customers SELECT generate_series(101, 200);
 INSERT INTO shop.orders SELECT i % 3 + 1, i / 3 * 7 + 1000, 101 + i % 100 FROM generate_series(0, 299) i;
 INSERT INTO shop.lines SELECT tenant_id, id FROM shop.orders, generate_series(1, 2);
 INSERT INTO shop.reviews SELECT 101 + i % 102, 'r' || i FROM generate_series(0, 101) i;
+CREATE TABLE shop.carts AS
+SELECT ARRAY[101 + i % 100, 102 + i % 100] AS customer_ids FROM generate_series(0, 199) i;
+CREATE TABLE shop.events AS
+SELECT jsonb_build_object('<b>"it''s" {{ x }}', jsonb_build_object('customer_id', 101 + i % 100)) AS body
+FROM generate_series(0, 199) i;
 
 CREATE SCHEMA "odd ""schema"".x";
 CREATE SCHEMA listed;
@@ -28,4 +33,4 @@ BEGIN
                        '"odd ""schema"".x"', odd.name, odd.place);
     END LOOP;
 END $$;
-SELECT count(*) FROM spind_discover('{shop, "odd \"schema\".x"}'::text[], label => 'all');
+SELECT count(*) FROM spind_discover('{shop, "odd \"schema\".x"}'::text[], nested => true, label => 'all');
