@@ -62,7 +62,19 @@ FROM formats, spind_export(format, 'shop') AS text;
 SELECT spind_export('dot', 'few');
 RESET ROLE;
 
-DROP SCHEMA shop CASCADE;
+-- Neither the extension's schema nor the search_path makes a difference.
+DROP EXTENSION spind CASCADE;
+CREATE SCHEMA "Far Away";
+CREATE EXTENSION spind SCHEMA "Far Away";
+SET search_path = '';
+SELECT count(*) FROM "Far Away".spind_discover('shop');
+SELECT "Far Away".spind_accept(id) FROM "Far Away".spind_fk_suggestions WHERE dep_table = 'lines';
+INSERT INTO shop.lines VALUES (8);
+SELECT dep_table, change FROM "Far Away".spind_check();
+SELECT count(*) FROM "Far Away".spind_discover('shop');
+SELECT dep_table, change FROM "Far Away".spind_changes;
+SELECT count(*) FROM shop.formats WHERE "Far Away".spind_export(format) ~ 'lines';
+
+DROP SCHEMA shop, "Far Away" CASCADE;
 DROP ROLE regress_spind_clerk;
-DROP EXTENSION spind;
 CREATE EXTENSION spind SCHEMA public;

@@ -14,6 +14,8 @@ is(sql(q{SELECT count(*) > 0 FROM spind_discover('shop', exclude => '{lines}');}
     "t\n$stored", 'results are replaced under a publication for all tables');
 
 sql('CREATE UNLOGGED TABLE shop.carts AS SELECT id FROM shop.customers');
+sql(q{SELECT spind_declare('shop.orders', '{customer_id}', 'shop.customers');
+      SET spind.history_runs = 1; SELECT count(*) FROM spind_check(); SELECT count(*) FROM spind_check()});
 $primary->backup('base');
 my $standby = PostgreSQL::Test::Cluster->new('standby');
 $standby->init_from_backup($primary, 'base', has_streaming => 1);
@@ -27,6 +29,9 @@ for my $workers ('SET spind.max_workers = 0;', $WORKERS)
     like($notices, qr/shop.carts: unlogged table cannot be read on a standby/, 'and skips unlogged tables');
 }
 is($standby->safe_psql('postgres', digest_of('spind_inds')), $stored, "it shows the primary's results");
+my (undef, $counts, $notice) = $standby->psql('postgres', 'SELECT orphans_before, orphan_rows FROM spind_check()');
+is($counts, '200|200', 'it checks against them');
+like($notice, qr/counts are not stored, because the server is a standby/, 'and stores no counts');
 
 my $migration = hold('LOCK shop.orders; SELECT pg_switch_wal()');
 $primary->wait_for_catchup($standby);
