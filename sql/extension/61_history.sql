@@ -12,8 +12,9 @@ CREATE TABLE spind_count (
     is_check         boolean,
     counted_at       timestamptz,
     relationship     spind_relationship,
-    dep_path         text[],    -- schema, table and columns, which outlast a DROP
-    ref_path         text[],
+    dep_path         text[],    -- schema, table, columns and the condition's column
+    ref_path         text[],    -- names outlast a DROP
+    condition_sql    text,
     total            bigint,    -- the three counts are null if nothing was counted
     orphan_rows      bigint,
     placeholder_rows bigint,
@@ -53,10 +54,9 @@ GRANT SELECT ON spind_readable_counts TO PUBLIC;
 CREATE VIEW spind_history WITH (security_invoker) AS
 SELECT label, run_id, (relationship).id,
        dep_path[1] AS dep_schema, dep_path[2] AS dep_table,
-       spind_with_subpath(dep_path[3:], (relationship).subpath) AS dep_columns,
+       spind_with_subpath(dep_path[3:cardinality(ref_path)], (relationship).subpath) AS dep_columns,
        ref_path[1] AS ref_schema, ref_path[2] AS ref_table, ref_path[3:] AS ref_columns,
-       spind_condition_sql(relationship) AS condition,
-       total, orphan_rows, placeholder_rows, orphans_before, change,
+       condition_sql AS condition, total, orphan_rows, placeholder_rows, orphans_before, change,
        below_threshold, note, counted_at, role::regrole, is_check, is_latest
 FROM spind_readable_counts;
 COMMENT ON VIEW spind_history IS 'the orphans of each relationship, in every run and check that is kept';
@@ -92,6 +92,12 @@ END $$;
 COMMENT ON FUNCTION spind_path(oid, smallint[]) IS
     'internal: the names of a schema, a table and its columns; NULL when one has been dropped';
 
+CREATE FUNCTION spind_path_read(r spind_relationship) RETURNS text[]
+LANGUAGE sql STABLE
+RETURN spind_path((r).dep_relid, spind_columns_read((r).dep_attnums, (r).condition));
+COMMENT ON FUNCTION spind_path_read(spind_relationship) IS
+    'internal: the path of all that a count reads of the dependent table';
+
 -- A relationship can have two ids, or none yet.
 CREATE FUNCTION spind_identity(r spind_relationship) RETURNS text
 LANGUAGE sql STABLE
@@ -115,26 +121,21 @@ CREATE FUNCTION spind_successor(c spind_count) RETURNS spind_relationship
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     r @extschema@.spind_relationship := c.relationship;
-    dep record := @extschema@.spind_locate(c.dep_path, r.dep_relid, r.dep_attnums);
+    arity integer := cardinality(r.dep_attnums);
+    dep_read smallint[] := @extschema@.spind_columns_read(r.dep_attnums, r.condition);
+    dep record := @extschema@.spind_locate(c.dep_path, r.dep_relid, dep_read);
     ref record := @extschema@.spind_locate(c.ref_path, r.ref_relid, r.ref_attnums);
 BEGIN
-    IF (dep.rel, dep.attnums, ref.rel, ref.attnums)
-       <> (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
+    IF (dep.rel, dep.attnums, ref.rel, ref.attnums) <> (r.dep_relid, dep_read, r.ref_relid, r.ref_attnums)
        AND num_nulls(dep.attnums, ref.attnums) = 0 THEN
         r.id := NULL;
         r.dep_relid := dep.rel;
         r.ref_relid := ref.rel;
-        r.dep_attnums := @extschema@.spind_in_table_order(dep.attnums, dep.attnums);
-        r.ref_attnums := @extschema@.spind_in_table_order(ref.attnums, dep.attnums);
-    END IF;
-    -- In another table the number of a condition's column means nothing until a run confirms it.
-    IF r.condition IS NOT NULL AND r.dep_relid <> (c.relationship).dep_relid THEN
-        r.condition := (
-            SELECT e.condition FROM @extschema@.spind_evidence e
-            WHERE (e.dep_relid, e.dep_attnums, (e.condition).kind, (e.condition).value)
-                  = (r.dep_relid, r.dep_attnums, (r.condition).kind, (r.condition).value)
-            ORDER BY e.run_id DESC LIMIT 1);
-        RETURN CASE WHEN r.condition IS NULL THEN c.relationship ELSE r END;
+        r.dep_attnums := @extschema@.spind_in_table_order(dep.attnums[:arity], dep.attnums[:arity]);
+        r.ref_attnums := @extschema@.spind_in_table_order(ref.attnums, dep.attnums[:arity]);
+        IF r.condition IS NOT NULL THEN
+            r.condition := (dep.attnums[arity + 1], (r.condition).kind, (r.condition).value);
+        END IF;
     END IF;
     RETURN r;
 END $$;
@@ -178,17 +179,17 @@ DECLARE
 BEGIN
     INSERT INTO @extschema@.spind_count
     SELECT run.run_id, run.label, run.role::oid, false, run.started_at,
-           @extschema@.spind_numbered(relationship), dep_path, ref_path,
+           @extschema@.spind_numbered(relationship), dep_path, ref_path, condition_sql,
            total, orphan_rows, placeholder_rows, orphans_before, below_threshold,
            CASE WHEN earlier IS NOT NULL THEN change END, note
     FROM unnest(counts) WHERE change IS DISTINCT FROM 'rejected';
 
     -- What the role can no longer see is carried on, so that it is not new when the right returns.
     INSERT INTO @extschema@.spind_count (run_id, label, role, is_check, counted_at, relationship,
-                                         dep_path, ref_path, orphans_before, change, note)
+                                         dep_path, ref_path, condition_sql, orphans_before, change, note)
     SELECT run.run_id, run.label, run.role::oid, false, run.started_at, c.relationship,
-           c.dep_path, c.ref_path, coalesce(c.orphan_rows, c.orphans_before), 'not_checked',
-           'permission denied'
+           c.dep_path, c.ref_path, c.condition_sql, coalesce(c.orphan_rows, c.orphans_before),
+           'not_checked', 'permission denied'
     FROM @extschema@.spind_count c
     WHERE c.run_id = earlier AND c.change IS DISTINCT FROM 'gone'
       AND NOT EXISTS (SELECT FROM unnest(counts) counted
@@ -220,8 +221,8 @@ BEGIN
     check_id := nextval('@extschema@.spind_run_ids');
     INSERT INTO @extschema@.spind_count
     SELECT check_id, label, role, true, counted_at, @extschema@.spind_numbered(relationship),
-           dep_path, ref_path, total, orphan_rows, placeholder_rows, orphans_before, below_threshold,
-           change, note
+           dep_path, ref_path, condition_sql, total, orphan_rows, placeholder_rows, orphans_before,
+           below_threshold, change, note
     FROM unnest(counts);
     PERFORM @extschema@.spind_announce(check_id);
 

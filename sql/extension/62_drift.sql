@@ -27,7 +27,7 @@ FROM (SELECT relationship, 'not_validated' FROM spind_own_foreign_keys WHERE NOT
       WHERE d.decision <> 'rejected' AND d.condition_digest = spind_digest(r.condition)
         AND d.subpath_digest = spind_digest(r.subpath)
      ) AS listed (relationship, watched_as)
-WHERE spind_path((relationship).dep_relid, (relationship).dep_attnums) IS NOT NULL
+WHERE spind_path_read(relationship) IS NOT NULL
   AND spind_path((relationship).ref_relid, (relationship).ref_attnums) IS NOT NULL
   AND spind_why_settled(relationship) IS NULL
 ORDER BY spind_identity(relationship), watched_as DESC, (relationship).id;
@@ -89,7 +89,7 @@ CREATE FUNCTION spind_why_unread(run_id bigint, r spind_relationship) RETURNS te
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN coalesce((SELECT min(format('the run left out %I: %s', s.table_name, s.reason))
                  FROM spind_skipped s,
-                      (VALUES ((r).dep_relid, (r).dep_attnums),
+                      (VALUES ((r).dep_relid, spind_columns_read((r).dep_attnums, (r).condition)),
                               ((r).ref_relid, (r).ref_attnums)) AS side (rel, attnums)
                  WHERE s.run_id = spind_why_unread.run_id AND s.relid = rel
                    AND (s.column_name IS NULL OR s.column_name = ANY (spind_column_names(rel, attnums)))),
@@ -117,7 +117,7 @@ BEGIN ATOMIC
         SELECT DISTINCT ON (1) spind_identity(successor) AS identity, successor AS relationship, before
         FROM spind_readable_counts c,
              LATERAL (SELECT (NULL, NULL, NULL, NULL, NULL, c.relationship, c.dep_path, c.ref_path,
-                              NULL, NULL, NULL, coalesce(c.orphan_rows, c.orphans_before),
+                              c.condition_sql, NULL, NULL, NULL, coalesce(c.orphan_rows, c.orphans_before),
                               c.below_threshold, NULL, NULL)::spind_count) AS typed (before),
              spind_successor(before) AS successor
         WHERE c.run_id = (SELECT spind_comparable_run(spind_followed.run_id))
@@ -129,7 +129,8 @@ BEGIN ATOMIC
         FROM spind_run_columns c, unnest(c.relids, c.attnums) AS listed (rel, attnum)
         WHERE c.run_id = spind_followed.run_id GROUP BY rel)
     SELECT r, known.before, ranked.evidence, known.identity IS NOT NULL, watched.identity IS NOT NULL,
-           (dep.attnums @> (r).dep_attnums AND ref.attnums @> (r).ref_attnums) IS TRUE,
+           (dep.attnums @> spind_columns_read((r).dep_attnums, (r).condition)
+            AND ref.attnums @> (r).ref_attnums) IS TRUE,
            ranked.has_suggestion
     FROM ranked FULL JOIN known USING (identity) FULL JOIN watched USING (identity)
     CROSS JOIN LATERAL (SELECT coalesce(known.relationship, watched.relationship,
@@ -159,13 +160,17 @@ BEGIN
         RETURN counts;
     END IF;
 
-    FOR f IN SELECT * FROM @extschema@.spind_followed(run_id) WHERE is_known OR is_read LOOP
+    FOR f IN SELECT * FROM @extschema@.spind_followed(run_id) WHERE is_known OR is_read
+             ORDER BY relationship LOOP
         r := f.relationship;
         c := f.before;
-        dep_path := @extschema@.spind_path(r.dep_relid, r.dep_attnums);
+        dep_path := @extschema@.spind_path_read(r);
         ref_path := @extschema@.spind_path(r.ref_relid, r.ref_attnums);
         c.dep_path := coalesce(dep_path, c.dep_path);
         c.ref_path := coalesce(ref_path, c.ref_path);
+        IF dep_path IS NOT NULL THEN
+            c.condition_sql := @extschema@.spind_condition_sql(r);
+        END IF;
         c.note := CASE WHEN dep_path IS NULL OR ref_path IS NULL THEN 'a table or column was dropped'
                        ELSE @extschema@.spind_why_settled(r) END;
 

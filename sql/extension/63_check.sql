@@ -115,7 +115,7 @@ BEGIN
             ORDER BY 1, 2, run_id DESC)
         SELECT r, dep_path, filed.label, newest.threshold, earlier.orphans, earlier.below_threshold
         FROM @extschema@.spind_watched AS watched (r)
-        CROSS JOIN @extschema@.spind_path((r).dep_relid, (r).dep_attnums) AS dep_path
+        CROSS JOIN @extschema@.spind_path_read(r) AS dep_path
         LEFT JOIN LATERAL (SELECT * FROM run WHERE (r).dep_relid = ANY (relids)
                            ORDER BY run_id DESC LIMIT 1) AS newest ON true
         CROSS JOIN coalesce(nullif(wanted_label, ''), newest.label, dep_path[1]) AS filed (label)
@@ -131,6 +131,7 @@ BEGIN
         c.relationship := w.r;
         c.dep_path := w.dep_path;
         c.ref_path := @extschema@.spind_path((w.r).ref_relid, (w.r).ref_attnums);
+        c.condition_sql := @extschema@.spind_condition_sql(w.r);
         c.orphans_before := w.orphans;
         c.below_threshold := w.below_threshold;
         counts := array_append(counts, c);
@@ -162,8 +163,8 @@ BEGIN
     END IF;
     RETURN QUERY
     SELECT (c.relationship).id, c.dep_path[1], c.dep_path[2],
-           @extschema@.spind_with_subpath(c.dep_path[3:], (c.relationship).subpath),
-           c.ref_path[1], c.ref_path[2], c.ref_path[3:], @extschema@.spind_condition_sql(c.relationship),
+           @extschema@.spind_with_subpath(c.dep_path[3:cardinality(c.ref_path)], (c.relationship).subpath),
+           c.ref_path[1], c.ref_path[2], c.ref_path[3:], c.condition_sql,
            c.total, c.orphan_rows, c.placeholder_rows,
            @extschema@.spind_coverage(c.total, c.orphan_rows + c.placeholder_rows),
            c.orphans_before, c.change, c.note

@@ -64,7 +64,8 @@ BEGIN ATOMIC
          FROM node),
         (SELECT string_agg(format(E'  t%s }o%s%s t%s : %s\n', dep.place,
                                   CASE WHEN (links[i]).constraint_name IS NULL THEN '..' ELSE '--' END,
-                                  CASE WHEN (SELECT bool_and((pair.dep).not_null)
+                                  CASE WHEN (links[i]).relationship.condition IS NULL
+                                        AND (SELECT bool_and((pair.dep).not_null)
                                              FROM spind_column_pairs((links[i]).relationship) pair)
                                        THEN '||' ELSE 'o|' END,
                                   ref.place, spind_mermaid_string(spind_edge_label(links[i]))), '' ORDER BY i)

@@ -115,7 +115,7 @@ std::vector<engine::Dependency> count(const Inventory& inventory, engine::Option
   for (const std::string& placeholder : placeholders_from_settings()) {
     options.placeholders.push_back(engine::KeyMaker(leader.tuning.seed).text(placeholder));
   }
-  ReadTables tables = read_tables(leader, inventory, options.combines_columns());
+  ReadTables tables = read_tables(leader, inventory, options);
   engine::Discovery discovery(leader, inventory.schema, std::move(tables.chunks), options);
   std::vector<engine::Dependency> counted = discovery.measure(candidates, 0);
   files.close();

@@ -38,8 +38,8 @@ test('json has a key for each odd name, and the shop\'s', () => {
       keys.filter((key) => key.dep_schema === 'shop')
           .map((key) => `${key.dep_table} ${key.status}`),
       [
-        'carts monitor_only', 'events monitor_only', 'lines ready', 'orders enforced',
-        'reviews needs_cleanup'
+        'carts monitor_only', 'events monitor_only', 'likes monitor_only', 'likes monitor_only',
+        'lines ready', 'orders enforced', 'reviews needs_cleanup'
       ]);
 });
 
@@ -121,7 +121,8 @@ test('the tests for dbt count the orphans, and hold no template', () => {
       WHERE parent.value IS NULL;`);
   sameSet(
       sql(queries.join('')).split('\n').map(Number),
-      suggested.filter((key) => !key.subpath).map((key) => key.orphan_rows + key.placeholder_rows));
+      suggested.filter((key) => !key.subpath && !key.condition?.includes('{{'))
+          .map((key) => key.orphan_rows + key.placeholder_rows));
 });
 
 test('Metanome gets a line for each dependency', () => {

@@ -14,6 +14,13 @@ SELECT ARRAY[101 + i % 100, 102 + i % 100] AS customer_ids FROM generate_series(
 CREATE TABLE shop.events AS
 SELECT jsonb_build_object('<b>"it''s" {{ x }}', jsonb_build_object('customer_id', 101 + i % 100)) AS body
 FROM generate_series(0, 199) i;
+CREATE TABLE shop.photos (id uuid PRIMARY KEY);
+INSERT INTO shop.photos SELECT md5('photo' || i)::uuid FROM generate_series(1, 50) i;
+CREATE TABLE shop.videos (id uuid PRIMARY KEY);
+INSERT INTO shop.videos SELECT md5('video' || i)::uuid FROM generate_series(1, 50) i;
+CREATE TABLE shop.likes AS
+SELECT E'<i>"It\'s"\n\\Photo' AS owner_type, id AS owner_id FROM shop.photos, generate_series(1, 2)
+UNION ALL SELECT '{{ Video }}', id FROM shop.videos, generate_series(1, 2);
 
 CREATE SCHEMA "odd ""schema"".x";
 CREATE SCHEMA listed;
