@@ -87,9 +87,10 @@ sub footprint
 }
 $session->query($ten_runs x 5);
 my @before = footprint();
+my $last_run = sql(q{SELECT max(run_id) FROM spind_runs});
 $session->query($ten_runs x 100);
 my @after = footprint();
-is(sql(q{SELECT count(*) FROM spind_runs WHERE label = 'tiny'}), 945, 'a thousand runs');
+is(sql(q{SELECT max(run_id) FROM spind_runs}) - $last_run, 900, 'a thousand runs');
 cmp_ok($after[0] - $before[0], '<', 200, 'do not grow the memory contexts');
 SKIP:
 {

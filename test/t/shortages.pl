@@ -6,7 +6,10 @@ use Spind;
 use Test::More;
 
 my $node = new_server("max_worker_processes = 2\nmax_logical_replication_workers = 0\n"
-      . "max_files_per_process = 64\nmax_connections = 10\nmax_locks_per_transaction = 10\n");
+      . "max_files_per_process = 64\nmax_connections = 10\n");
+# CREATE EXTENSION itself takes more locks than this allows.
+$node->append_conf('postgresql.conf', 'max_locks_per_transaction = 10');
+$node->restart;
 my $stored = load_shop();
 my $results = digest_of(q{spind_discover('shop', label => 'shop')});
 
