@@ -4,6 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/lib/measure.sh"
 source "$checkout/bench/lib/data.sh"
 source "$checkout/bench/search/case.sh"
+source "$checkout/bench/lib/citus.sh"
 
 # shellcheck disable=SC2034 # run.sh reads it
 cases=(
@@ -17,6 +18,7 @@ cases=(
   "text-keys: TPC-H with text keys, unary"
   "parallel: two processes against one"
   "large: ten times the scale in 256 MB, unary"
+  "citus: TPC-H on a Citus coordinator and two workers"
   "t2d: t2d, unary, 1.0, as text, not stored"
   "t2d-nary: t2d, all arities, 1.0, as text, not stored"
   "acnh-nary: acnh, all arities, 1.0, as text, not stored"
@@ -124,6 +126,19 @@ case_large() {
   report "growth of spind" "${times[1]} / ${times[0]}" '<=' 12
   report "private memory / budget" "$peak_mib / 256" '<=' 1.25
   report "temporary files / tables" "$temp_mib / $(table_mib)" '<=' 1
+}
+
+case_citus() {
+  if ! has_citus; then
+    echo "  left out: Citus is not installed"
+    return
+  fi
+  citus_start
+  use_tpch_variant keys -f "$data/primary-keys.sql"
+  measure_on_citus unary "$unary"
+  measure_on_citus plain 0.9
+  use_skewed_tpch
+  measure_on_citus skewed "$unary"
 }
 
 case_t2d() {

@@ -92,7 +92,7 @@ BEGIN
             part.oid, @extschema@.spind_column_names(r.ref_relid, r.ref_attnums))) THEN
         RETURN 'the parent is partitioned by other columns, so these cannot have a unique index';
     END IF;
-    RETURN @extschema@.spind_type_mismatch(r);
+    RETURN coalesce(@extschema@.spind_type_mismatch(r), @extschema@.spind_citus_obstacle(r));
 END $$;
 COMMENT ON FUNCTION spind_obstacle(spind_relationship) IS
     'internal: why no foreign key can enforce a relationship, or NULL';

@@ -107,7 +107,7 @@ COMMENT ON FUNCTION spind_is_counted(spind_relationship) IS
 CREATE FUNCTION spind_is_violation(r spind_relationship) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN (SELECT format('%s AND NOT EXISTS (SELECT FROM %s AS ref WHERE %s)',
-                      spind_is_counted(r), spind_scan_target((r).ref_relid),
+                      spind_is_counted(r), spind_parent_rows(r, true),
                       string_agg(CASE WHEN spind_is_in_json(r) THEN spind_json_equal(dep, ref)
                                       ELSE spind_equal(dep, format('dep.%I', (dep).name),
                                                        ref, format('ref.%I', (ref).name)) END,

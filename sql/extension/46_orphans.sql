@@ -38,9 +38,9 @@ CREATE FUNCTION spind_recount(r spind_relationship, OUT total bigint,
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
     SELECT * FROM spind_read_live(r, format(
-        'SELECT (SELECT count(*) FROM %1$s AS dep WHERE %2$s), '
-        '       count(*) FILTER (WHERE NOT %4$s), count(*) FILTER (WHERE %4$s) '
-        'FROM %1$s AS dep WHERE %3$s',
+        'SELECT * FROM (SELECT count(*) FROM %1$s AS dep WHERE %2$s) AS counted, '
+        '  (SELECT count(*) FILTER (WHERE NOT %4$s) AS orphans, count(*) FILTER (WHERE %4$s) '
+        '   FROM %1$s AS dep WHERE %3$s) AS violating',
         spind_dependent_rows(r), spind_is_counted(r), spind_is_violation(r),
         coalesce(spind_is_placeholder(r), 'false')))
         AS counts (total bigint, orphan_rows bigint, placeholder_rows bigint);
@@ -95,7 +95,7 @@ BEGIN
         FROM orphan LEFT JOIN near USING (place) ORDER BY place
         $query$, piece.columns, piece.aliases, @extschema@.spind_dependent_rows(r),
         @extschema@.spind_is_violation(r), max_rows, piece.has_text,
-        @extschema@.spind_scan_target(r.ref_relid), piece.nearly_equal, piece.shown,
+        @extschema@.spind_parent_rows(r, false), piece.nearly_equal, piece.shown,
         coalesce(@extschema@.spind_is_placeholder(r, 'orphan.v1'), 'false'),
         coalesce(piece.castable, 'true'))) AS listed (value text, rows bigint, kind text);
 END $$;

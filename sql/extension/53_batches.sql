@@ -45,6 +45,7 @@ RETURNS spind_step[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     batch_rows CONSTANT integer := 5000;
+    pace text := format('Commits every %s rows; safe to stop and run again.', batch_rows);
     body text;
     tag text := '$fix$';
 BEGIN
@@ -61,6 +62,14 @@ BEGIN
         @extschema@.spind_batch_settings(r, 4), @extschema@.spind_scan_target(r.dep_relid),
         target_rows, batch_rows, @extschema@.spind_batch_settings(r, 8), statement,
         CASE WHEN until_none THEN E'\n        again := again OR FOUND;' END);
+    -- Citus cannot find rows again by their ctid.
+    IF (@extschema@.spind_citus_layout(r.dep_relid)).has_shards
+       OR (@extschema@.spind_citus_layout(r.ref_relid)).has_shards THEN
+        body := format(E'    %s%s;%s\n    COMMIT;', @extschema@.spind_batch_settings(r, 4),
+                       replace(statement, @extschema@.spind_is_in_batch(target_rows), target_rows),
+                       CASE WHEN until_none THEN E'\n    again := FOUND;' END);
+        pace := 'On Citus this is one statement; pause writes to the table while it runs.';
+    END IF;
     body := format(E'#variable_conflict use_column\nDECLARE\n    batch record;\n' || CASE
         WHEN until_none
         THEN E'    again boolean := true;\nBEGIN\nWHILE again LOOP\n    again := false;\n%s\nEND LOOP;'
@@ -76,7 +85,7 @@ BEGIN
          'Keeps a copy of each row that the next step touches. Drop it when you are satisfied.'),
         (format(E'DO %1$s\n%2$s\nEND %1$s', tag, body),
          @extschema@.spind_lock('ROW EXCLUSIVE', changed),
-         format('%s Commits every %s rows; safe to stop and run again.', note, batch_rows))
+         note || ' ' || pace)
     ]::@extschema@.spind_step[];
 END $$;
 COMMENT ON FUNCTION spind_batch_steps(spind_relationship, oid, text, text, text, boolean) IS

@@ -46,9 +46,8 @@ BEGIN
     IF c.note IS NULL THEN
         PERFORM set_config('lock_timeout', current_setting('spind.lock_wait'), true)
         WHERE may_wait AND current_setting('spind.lock_wait') <> '0';
-        PERFORM FROM @extschema@.spind_read_live(r, format(
-            'SELECT 1 FROM %s AS dep, %s AS ref LIMIT 0', @extschema@.spind_scan_target(r.dep_relid),
-            @extschema@.spind_scan_target(r.ref_relid))) AS locked (one integer);
+        PERFORM FROM unnest(ARRAY[r.dep_relid, r.ref_relid]) rel, @extschema@.spind_read_live(r, format(
+            'SELECT 1 FROM %s LIMIT 0', @extschema@.spind_scan_target(rel))) AS locked (one integer);
         SELECT * INTO c.total, c.orphan_rows, c.placeholder_rows FROM @extschema@.spind_recount(r);
     END IF;
     RETURN c;

@@ -45,6 +45,11 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     rows_read_per_lookup CONSTANT integer := 20;
 BEGIN
+    -- Citus runs a query where the shards are, while spind_measure would fetch their rows.
+    IF (@extschema@.spind_citus_layout(r.dep_relid)).has_shards
+       OR (@extschema@.spind_citus_layout(r.ref_relid)).has_shards THEN
+        RETURN false;
+    END IF;
     RETURN r.condition IS NULL AND r.subpath IS NULL AND (
         SELECT bool_and(part.relkind IN ('r', 'p', 'm'))
                AND (sum(part.reltuples * weight) FILTER (WHERE part.relkind <> 'p') < 0

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/cluster/cluster.h"
 #include "engine/combine/combinations.h"
 #include "engine/combine/value_filter.h"
 #include "engine/errors.h"
@@ -29,6 +30,9 @@ std::vector<MergedAttribute> merge_columns(Leader& leader, Data& data, const Opt
   leader.enter(Phase::kMerge);
   std::vector<MergedAttribute> merged =
       merge_attributes(leader, std::move(backlogs), options.placeholders);
+  if (leader.cluster != nullptr) {
+    merged = leader.cluster->merge_columns(std::move(merged), options.placeholders);
+  }
   for (const MergedAttribute& column : merged) {
     data.profiles.push_back(column.profile);
     data.cells += column.profile.rows + column.profile.null_rows;

@@ -36,6 +36,9 @@ enum class JobKind : std::uint8_t {
   kScreen,
   kDuplicates,
   kSelect,
+  kSplit,
+  kFill,
+  kMiss,
 };
 
 // One process's access to the run.
@@ -114,12 +117,16 @@ struct Counters {
   std::uint64_t filtered_rows = 0;
 };
 
+class Cluster;
+
 struct Leader {
   Process& process;
   Scheduler& scheduler;
   Tuning tuning;
   unsigned arity = 1;
   Counters counters;
+  // Set while some tables lie in shards on other servers.
+  Cluster* cluster = nullptr;
 
   void enter(Phase phase) { scheduler.enter_phase(phase, arity); }
 };

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "engine/key.h"
@@ -23,18 +24,24 @@ struct Value {
   Key key = kNullKey;
   std::uint64_t rows = 0;
   std::string text;  // "0" and "1" for a boolean
+
+  static auto members(auto& self) { return std::tie(self.key, self.rows, self.text); }
 };
 
 // A row of a small table.  A text is empty if it is null or cannot be spelled.
 struct SpelledRow {
   Key key = kNullKey;
   std::vector<std::string> texts;
+
+  static auto members(auto& self) { return std::tie(self.key, self.texts); }
 };
 
 struct Selection {
   Key value = kNullKey;
   // Keys to try in any case, however many others fit better.
   Columns listed;
+
+  static auto members(auto& self) { return std::tie(self.value, self.listed); }
 };
 
 // A column, split by the values of a selector in the same table.
@@ -44,6 +51,10 @@ struct Split {
   std::vector<Selection> selections;
   // Whether the one selection takes the rows that do not have its value.
   bool is_inverted = false;
+
+  static auto members(auto& self) {
+    return std::tie(self.column, self.selector, self.selections, self.is_inverted);
+  }
 };
 
 struct Subset {

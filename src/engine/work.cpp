@@ -1,5 +1,7 @@
 #include <stdexcept>
 
+#include "engine/cluster/shuffle.h"
+#include "engine/cluster/sieve.h"
 #include "engine/combine/probe.h"
 #include "engine/combine/screen.h"
 #include "engine/combine/sort.h"
@@ -30,6 +32,12 @@ void work(Process& process, const JobHeader& job, TaskQueue& queue) {
       return work_as<DuplicatesJob>(process, job, queue);
     case JobKind::kSelect:
       return work_as<SelectJob>(process, job, queue);
+    case JobKind::kSplit:
+      return work_as<SplitJob>(process, job, queue);
+    case JobKind::kFill:
+      return work_as<FillJob>(process, job, queue);
+    case JobKind::kMiss:
+      return work_as<MissJob>(process, job, queue);
     case JobKind::kRead:
       break;
   }

@@ -4,6 +4,7 @@
 
 #include "engine/discovery.h"
 #include "engine/key_maker.h"
+#include "pg/cluster/cluster_run.h"
 #include "pg/guard.h"
 #include "pg/json.h"
 #include "pg/messages.h"
@@ -95,7 +96,7 @@ void store_rows(const StoredRun& run, const ResultOrder& order, ResultRows& rows
 }
 
 std::string counters_as_json(const engine::Counters& counters, std::uint64_t chunks,
-                             const Workers& workers) {
+                             const Workers& workers, const ClusterRun& cluster) {
   JsonObject json;
   for (const auto& [name, count] : std::initializer_list<std::pair<const char*, std::uint64_t>>{
            {"chunks", chunks},
@@ -109,6 +110,7 @@ std::string counters_as_json(const engine::Counters& counters, std::uint64_t chu
            {"filtered_rows", counters.filtered_rows}}) {
     json.add_literal(name, std::to_string(count));
   }
+  cluster.add_counters(json);
   return json.text();
 }
 
@@ -131,6 +133,7 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
   guarded([&] { InitMaterializedSRF(call, 0); });
   check_can_store(request);
   Inventory inventory = take_inventory(request);
+  ClusterRun cluster(request, inventory);
   report_inventory(request, inventory);
 
   TempFiles files;
@@ -141,6 +144,7 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
   }
   leader.enter(engine::Phase::kRead);
   auto [tables, shreds] = read_tables(leader, inventory, request.options);
+  cluster.read(leader, files);
   std::vector<std::vector<engine::Run>> nested_runs =
       add_nested_attributes(leader, shreds, inventory);
   report_cuts(request, inventory);
@@ -162,6 +166,7 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
   report_search(discovery.report());
   if (suggestions) suggestions->rank(leader, discovery);
   const ResultOrder order(discovery.results(), suggestions);
+  cluster.close(facts);
   facts.temp_bytes = files.peak_bytes();
   files.close();
 
@@ -173,7 +178,7 @@ void discover(FunctionCallInfo call, bool takes_schema_array) {
       store_rows(run, order, rows);
       if (suggestions) suggestions->store(run);
       facts.workers = workers.most_launched();
-      facts.counters = counters_as_json(leader.counters, chunks, workers);
+      facts.counters = counters_as_json(leader.counters, chunks, workers, cluster);
       facts.phase_seconds = clock.as_json();
       return facts;
     });

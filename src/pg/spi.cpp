@@ -19,11 +19,14 @@ void execute(const std::string& sql, std::initializer_list<Parameter> parameters
   });
 }
 
-Datum first_value() {
-  return guarded([] {
-    bool is_null = SPI_processed == 0;
+Datum first_value() { return value_at(0, 1); }
+
+Datum value_at(std::uint64_t row, int column) {
+  return guarded([&] {
+    bool is_null = row >= SPI_processed;
     const Datum value =
-        is_null ? 0 : SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &is_null);
+        is_null ? 0
+                : SPI_getbinval(SPI_tuptable->vals[row], SPI_tuptable->tupdesc, column, &is_null);
     if (is_null) elog(ERROR, "query returned no value");
     return value;
   });

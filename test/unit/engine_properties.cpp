@@ -87,6 +87,35 @@ Tuning random_tuning() {
           .sampled_ranges = below(4) > 0};
 }
 
+Sharding random_sharding(const Database& database) {
+  Sharding sharding;
+  const int nodes = one_of({1, 2, 3, 5});
+  for (int node = 0; node < nodes; ++node) sharding.nodes.push_back(random_tuning());
+  sharding.owners = static_cast<Site>(one_of({nodes, nodes, 1 + below(nodes)}));
+  for (const Table& table : database.schema.tables) {
+    auto& places = sharding.tables.emplace_back();
+    if (below(4) == 0) continue;
+    const int used = 1 + below(nodes);
+    for (Site& site : places.emplace(database.cells[table.first_column].size())) {
+      site = static_cast<Site>(nodes - 1 - below(used));
+    }
+  }
+  return sharding;
+}
+
+template <typename Property>
+void check_times(int times, const Property& property) {
+  rc::detail::TestParams params = rc::detail::configuration().testParams;
+  params.maxSuccess = times;
+  const rc::detail::TestResult result =
+      rc::detail::checkTestable(property, rc::detail::TestMetadata{}, params);
+  if (!result.is<rc::detail::SuccessResult>()) {
+    std::ostringstream message;
+    rc::detail::printResultMessage(result, message);
+    FAIL() << message.str();
+  }
+}
+
 Outcome ignoring_maximality(Outcome outcome) {
   outcome.is_maximal = true;
   return outcome;
@@ -109,16 +138,82 @@ TEST(Engine, FindsWhatTheDefinitionDoes) {
     reached["sort"] += counters.sorted;
     reached["filter"] += counters.filtered_rows;
   };
-  rc::detail::TestParams params = rc::detail::configuration().testParams;
-  params.maxSuccess = 1500;
-  const rc::detail::TestResult result =
-      rc::detail::checkTestable(property, rc::detail::TestMetadata{}, params);
-  if (!result.is<rc::detail::SuccessResult>()) {
-    std::ostringstream message;
-    rc::detail::printResultMessage(result, message);
-    FAIL() << message.str();
-  }
+  check_times(1500, property);
   for (const auto& [path, times] : reached) EXPECT_GT(times, 0U) << path;
+}
+
+TEST(Cluster, FindsWhatTheDefinitionDoes) {
+  std::map<std::string, std::uint64_t> reached;
+  check_times(1500, [&] {
+    const Database database = random_database();
+    const Options options = random_options(one_of({Search::kAll, Search::kAuto, Search::kKeys}));
+    const Results expected = search_by_definition(database, options);
+    // Most databases have too few results to get past the first level.
+    if (expected.size() < 4 && below(8) > 0) return;
+    const Sharding sharding = random_sharding(database);
+    const EngineRun run(database, options, random_tuning(), nullptr, nullptr, sharding);
+    RC_ASSERT(run.results() == expected);
+    // The columns, and the batch that the next step would have removed.
+    for (const MemoryCluster::Node& node : run.cluster.nodes) {
+      RC_ASSERT(node.state.batches.size() <= 2U);
+    }
+    reached["third level"] += run.discovery->results().arity() > 2 ? 1 : 0;
+    // Otherwise the leader might have done this work for its own tables.
+    if (std::count(sharding.tables.begin(), sharding.tables.end(), std::nullopt) > 0) return;
+    reached["screen"] += run.leader.counters.screened_out;
+    reached["sort"] += run.leader.counters.sorted;
+  });
+  for (const auto& [path, times] : reached) EXPECT_GT(times, 0U) << path;
+}
+
+// Any role can send a node anything.  The sanitizers are the judge of what happens then.
+TEST(Cluster, SurvivesDamagedMessages) {
+  int refusals = 0;
+  check_times(250, [&] {
+    const Database database = random_database();
+    Sharding sharding = random_sharding(database);
+    int messages_to_wait = below(40);
+    const int offset_choice = below(1'000'000);
+    const int bit = below(9);
+    sharding.on_message = [&](Bytes& message) {
+      if (messages_to_wait-- != 0) return;
+      const std::size_t offset = offset_choice % message.size();
+      if (bit == 8) {
+        message.resize(offset);
+      } else {
+        message[offset] ^= std::byte{1} << bit;
+      }
+    };
+    try {
+      const EngineRun run(database, random_options(Search::kKeys), random_tuning(), nullptr,
+                          nullptr, sharding);
+    } catch (const DamagedFile&) {
+      ++refusals;
+    }
+  });
+  EXPECT_GT(refusals, 0);
+}
+
+TEST(Cluster, SpreadsSkewedKeysEvenly) {
+  constexpr int kRows = 40'000;
+  std::vector<Cell> skewed(kRows, 7);
+  std::vector<Cell> strided;
+  for (int row = 0; row < kRows; ++row) {
+    if (row % 2 == 0) skewed[row] = row;
+    strided.emplace_back(row * 4096);
+  }
+  Database database;
+  database.add_table({skewed, strided});
+  const Sharding sharding{std::vector<Tuning>(8), 8, {std::vector<Site>(kRows)}, nullptr};
+  EngineRun run(database, {}, {}, nullptr, nullptr, sharding);
+  for (MemoryCluster::Node& node : run.cluster.nodes) {
+    std::uint64_t records = 0;
+    for (const auto& runs : load<std::vector<std::vector<spind::engine::Run>>>(
+             node.host, node.state.batches.front().runs)) {
+      for (const auto& each : runs) records += each.records;
+    }
+    EXPECT_NEAR(static_cast<double>(records), 1.5 * kRows / 8, 0.05 * 1.5 * kRows / 8);
+  }
 }
 
 RC_GTEST_PROP(Engine, NarrowedSearchIsExactAndCompleteAsFarAsItSays, ()) {

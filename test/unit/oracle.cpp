@@ -199,17 +199,21 @@ Results search_by_definition(const Database& database, const Options& options) {
   return results;
 }
 
-EngineRun::EngineRun(const Database& database, const Options& options, const Tuning& tuning,
-                     const ParentHints& hints, const std::function<void(MemoryHost&)>& before_job)
-    : leader{host, host, tuning, 1, {}} {
-  if (before_job) host.before_job = [this, before_job] { before_job(host); };
+namespace {
+
+// The chunks of the rows that lie on a node, or with the leader if none is given.
+std::vector<Chunks> read_rows(const Database& database, const Options& options,
+                              const Sharding& sharding, std::optional<Site> node, MemoryHost& host,
+                              const Tuning& tuning) {
   const KeyMaker maker(tuning.seed);
   Spool spool(host);
   Chunker chunker(spool, tuning, options.needs_rows());
   std::vector<Chunks> chunks;
   for (const Table& table : database.schema.tables) {
+    const auto places = sharding.tables.empty() ? std::nullopt : sharding.tables[chunks.size()];
     chunker.begin_table(table.column_count);
     for (std::size_t row = 0; row < database.cells[table.first_column].size(); ++row) {
+      if (node != (places ? std::optional((*places)[row]) : std::nullopt)) continue;
       if (chunker.room() == 0) chunker.flush();
       for (std::size_t i = 0; i < table.column_count; ++i) {
         chunker.next_row()[i * chunker.stride()] =
@@ -220,6 +224,32 @@ EngineRun::EngineRun(const Database& database, const Options& options, const Tun
     chunks.push_back(chunker.end_table());
   }
   spool.flush();
+  return chunks;
+}
+
+}  // namespace
+
+EngineRun::EngineRun(const Database& database, const Options& options, const Tuning& tuning,
+                     const ParentHints& hints, const std::function<void(MemoryHost&)>& before_job,
+                     const Sharding& sharding)
+    : leader{host, host, tuning, 1, {}} {
+  if (before_job) host.before_job = [this, before_job] { before_job(host); };
+  std::vector<Chunks> chunks = read_rows(database, options, sharding, std::nullopt, host, tuning);
+  for (Site site = 0; site < sharding.nodes.size(); ++site) {
+    MemoryCluster::Node& node = cluster.nodes.emplace_back(cluster, sharding.nodes[site]);
+    node.tuning.seed = tuning.seed;
+    node.state.self = site;
+    node.state.chunks = read_rows(database, options, sharding, site, node.host, node.tuning);
+    for (const Table& table : database.schema.tables) {
+      node.state.column_counts.push_back(table.column_count);
+    }
+  }
+  if (!sharding.nodes.empty()) {
+    std::vector<bool> is_sharded;
+    for (const auto& places : sharding.tables) is_sharded.push_back(places.has_value());
+    cluster.on_message = sharding.on_message;
+    coordinator.emplace(leader, cluster, sharding.owners, is_sharded);
+  }
   discovery = std::make_unique<Discovery>(leader, database.schema, std::move(chunks), options);
   discovery->run(hints);
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/discovery.h"
+#include "memory_cluster.h"
 #include "memory_host.h"
 
 namespace spind::engine {
@@ -47,16 +48,28 @@ std::vector<Columns> keys_by_definition(const Database& database, TableId table)
 // Takes Search::kAuto as Search::kAll.
 Results search_by_definition(const Database& database, const Options& options);
 
+// Where the rows lie, if not all with the leader.
+struct Sharding {
+  std::vector<Tuning> nodes;
+  Site owners = 0;
+  // By TableId: the node of each row, or nothing for a table of the leader's own.
+  std::vector<std::optional<std::vector<Site>>> tables;
+  std::function<void(Bytes&)> on_message;
+};
+
 // One run of the engine.
 struct EngineRun {
   EngineRun(const Database& database, const Options& options, const Tuning& tuning,
             const ParentHints& hints = nullptr,
-            const std::function<void(MemoryHost&)>& before_job = nullptr);
+            const std::function<void(MemoryHost&)>& before_job = nullptr,
+            const Sharding& sharding = {});
 
   [[nodiscard]] Results results() const;
 
   MemoryHost host;
   Leader leader;
+  MemoryCluster cluster{host};
+  std::optional<Coordinator> coordinator;
   std::unique_ptr<Discovery> discovery;
 };
 

@@ -23,6 +23,12 @@ void BloomFilter::insert(std::span<const Key> hashes) {
                 [](std::uint64_t& word, std::uint64_t bits) { word |= bits; });
 }
 
+bool BloomFilter::unite(const BloomFilter& other) {
+  if (other.words_.size() != words_.size()) return false;
+  for (std::size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
+  return true;
+}
+
 std::uint64_t BloomFilter::count_absent(std::span<const Key> hashes) const {
   std::uint64_t absent = 0;
   for_each_word(std::span(words_), hashes, [&](std::uint64_t word, std::uint64_t bits) {

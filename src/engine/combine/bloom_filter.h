@@ -22,6 +22,8 @@ class BloomFilter {
   explicit BloomFilter(std::size_t bytes) : words_(std::max<std::size_t>(1, bytes / 8)) {}
 
   void insert(std::span<const Key> hashes);
+  // Adds the keys of another filter.  Returns false if that has another size.
+  bool unite(const BloomFilter& other);
   [[nodiscard]] std::uint64_t count_absent(std::span<const Key> hashes) const;
   [[nodiscard]] bool may_contain(Key hash) const {
     return (words_[word_of(hash, words_.size())] & bits_of(hash)) == bits_of(hash);

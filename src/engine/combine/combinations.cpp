@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/cluster/cluster.h"
 #include "engine/combine/probe.h"
 #include "engine/combine/screen.h"
 #include "engine/combine/sort.h"
@@ -71,7 +72,11 @@ Verdicts decide_combinations(const Level& level) {
   level.leader.enter(Phase::kValidate);
   with_scratch_files(level.leader.process, [&] {
     probe(level, small, verdicts);
-    screen(level, large);
+    if (level.leader.cluster != nullptr) {
+      level.leader.cluster->screen(level, large);
+    } else {
+      screen(level, large);
+    }
   });
   level.leader.counters.sorted += large.size();
   for (std::span<const std::size_t> waiting(large); !waiting.empty();) {

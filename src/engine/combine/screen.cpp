@@ -22,15 +22,6 @@ ScreenJob::Target target_for(const Data& data, const Columns& columns, std::size
   return {data.positions_of(columns), bytes / slices, slices - 1};
 }
 
-// No less than the candidate's real allowance, which depends on a total not yet known.
-std::uint64_t most_allowed(const Level& level, const Columns& dep) {
-  std::uint64_t total = level.data.rows_of(dep);
-  if (level.counting.nulls == Nulls::kIgnore) {
-    for (const ColumnId column : dep) total = std::min(total, level.data.profiles[column].rows);
-  }
-  return allowed_violations(total, level.counting.threshold);
-}
-
 // Packs candidates into tasks.  Those of one task share the work of loading their columns.
 class Planner {
  public:
@@ -86,11 +77,22 @@ class Planner {
 
 }  // namespace
 
+std::uint64_t most_allowed(const Level& level, const Columns& dep) {
+  std::uint64_t total = level.data.rows_of(dep);
+  if (level.counting.nulls == Nulls::kIgnore) {
+    for (const ColumnId column : dep) total = std::min(total, level.data.profiles[column].rows);
+  }
+  return allowed_violations(total, level.counting.threshold);
+}
+
+// The screen counts rows, which says nothing about distinct values unless none may be missing.
+bool can_screen(const Level& level) {
+  return level.leader.tuning.early_stop &&
+         (level.counting.duplicates == Duplicates::kAware || level.counting.threshold == 1);
+}
+
 void screen(const Level& level, std::vector<std::size_t>& chosen) {
-  // The screen counts rows, which says nothing about distinct values unless none may be missing.
-  const bool can_refute =
-      level.counting.duplicates == Duplicates::kAware || level.counting.threshold == 1;
-  if (chosen.empty() || !can_refute || !level.leader.tuning.early_stop) return;
+  if (chosen.empty() || !can_screen(level)) return;
 
   std::uint64_t rows = 0;
   const Columns* previous = nullptr;

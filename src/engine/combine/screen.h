@@ -15,6 +15,11 @@
 
 namespace spind::engine {
 
+bool can_screen(const Level& level);
+
+// No less than a candidate's real allowance, which depends on a total not yet known.
+std::uint64_t most_allowed(const Level& level, const Columns& dep);
+
 // Removes refuted candidates from the chosen ones, which must be in order of referenced side.
 void screen(const Level& level, std::vector<std::size_t>& chosen);
 

@@ -1,6 +1,9 @@
 #include "engine/combine/sort.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "engine/cluster/cluster.h"
 
 namespace spind::engine {
 namespace {
@@ -62,7 +65,10 @@ std::vector<MergedAttribute> sort_combinations(Leader& leader, const Data& data,
     leader.counters.filtered_rows += reply.filtered_rows;
   }
   leader.enter(Phase::kMerge);
-  return merge_attributes(leader, std::vector<Backlog>(runs.begin(), runs.end()), {});
+  std::vector<MergedAttribute> merged =
+      merge_attributes(leader, std::vector<Backlog>(runs.begin(), runs.end()), {});
+  if (leader.cluster == nullptr) return merged;
+  return leader.cluster->merge_combinations(std::move(merged), data, combinations, rules);
 }
 
 SortJob::Reply SortJob::run(const Task& task) {

@@ -17,6 +17,8 @@ struct Combination {
   Columns columns;
   // Whether the value filter applies.  Filtered tuples are counted as one value.
   bool is_filtered = false;
+
+  static auto members(auto& self) { return std::tie(self.columns, self.is_filtered); }
 };
 
 // Sorts and merges.

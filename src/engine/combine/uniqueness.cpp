@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/cluster/cluster.h"
 #include "engine/combine/sort.h"
 
 namespace spind::engine {
@@ -15,6 +16,8 @@ constexpr std::uint64_t kMostRowsSearched = std::uint64_t{1} << 26;
 constexpr std::size_t kSlicesAtOnce = 8;
 constexpr std::size_t kMostSliceKeys = std::size_t{1} << 18;
 
+}  // namespace
+
 std::vector<Outcome> search_duplicates(Leader& leader, const Data& data,
                                        std::span<const Columns> combinations) {
   Job<DuplicatesJob> job(leader, {});
@@ -22,7 +25,7 @@ std::vector<Outcome> search_duplicates(Leader& leader, const Data& data,
     const Columns& first = combinations[next];
     DuplicatesJob::Task task{data.chunks_of(first), {}};
     const std::size_t most =
-        std::clamp<std::size_t>(kMostRowsSearched / data.rows_of(first), 1, kMostInTask);
+        std::clamp<std::size_t>(kMostRowsSearched / (data.rows_of(first) + 1), 1, kMostInTask);
     for (; next < combinations.size() && task.combinations.size() < most &&
            data.table_of(combinations[next]) == data.table_of(first);
          ++next) {
@@ -39,8 +42,6 @@ std::vector<Outcome> search_duplicates(Leader& leader, const Data& data,
   return outcomes;
 }
 
-}  // namespace
-
 std::vector<bool> find_unique(Leader& leader, const Data& data,
                               std::span<const Columns> combinations) {
   std::vector<bool> is_unique(combinations.size());
@@ -49,6 +50,7 @@ std::vector<bool> find_unique(Leader& leader, const Data& data,
   leader.enter(Phase::kKeys);
   with_scratch_files(leader.process,
                      [&] { outcomes = search_duplicates(leader, data, combinations); });
+  if (leader.cluster != nullptr) leader.cluster->search_duplicates(data, combinations, outcomes);
 
   for (std::size_t next = 0; next < combinations.size();) {
     SortBatch batch(data);
@@ -77,12 +79,16 @@ DuplicatesJob::DuplicatesJob(Workspace& workspace, const TupleRules& rules)
 
 DuplicatesJob::Reply DuplicatesJob::run(const Task& task) {
   Reply outcomes;
+  if (task.table.empty()) {
+    outcomes.resize(task.combinations.size(), Outcome::kUndecided);
+    return outcomes;
+  }
   std::vector<std::size_t> undecided;
   for (const Positions& columns : task.combinations) {
     if (has_duplicate(tuples_.build(task.table.front(), columns))) {
       outcomes.push_back(Outcome::kNotUnique);
     } else if (task.table.size() == 1) {
-      outcomes.push_back(seen_.size() > 0 ? Outcome::kUnique : Outcome::kNotUnique);
+      outcomes.push_back(seen_.size() > 0 ? Outcome::kUnique : Outcome::kNoValue);
     } else {
       undecided.push_back(outcomes.size());
       outcomes.push_back(Outcome::kUndecided);

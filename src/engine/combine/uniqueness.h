@@ -29,7 +29,8 @@ class DuplicatesJob {
 
     static auto members(auto& self) { return std::tie(self.table, self.combinations); }
   };
-  enum class Outcome : std::uint8_t { kUnique, kNotUnique, kUndecided };
+  // kNotUnique means that two rows agree, and kNoValue that every row has a null.
+  enum class Outcome : std::uint8_t { kUnique, kNotUnique, kNoValue, kUndecided };
   using Reply = std::vector<Outcome>;
 
   DuplicatesJob(Workspace& workspace, const TupleRules& rules);
@@ -43,5 +44,9 @@ class DuplicatesJob {
   TupleBuilder tuples_;
   TupleSet seen_;
 };
+
+// Runs that job.  A table with no chunks is left undecided.
+DuplicatesJob::Reply search_duplicates(Leader& leader, const Data& data,
+                                       std::span<const Columns> combinations);
 
 }  // namespace spind::engine

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "engine/cluster/cluster.h"
 #include "engine/coverage.h"
 #include "engine/key_maker.h"
 #include "engine/search/unary.h"
@@ -24,6 +25,7 @@ constexpr std::uint64_t kMostParents = 64;
 std::vector<Value> ChunkSubsets::values_of(ColumnId column) {
   std::vector<Value> values;
   if (data_.profiles[column].distinct > kMostSpelledValues) return values;
+  if (columns_[column].remote.batch) return leader_.cluster->values_of(data_, column);
   std::vector<Value> fingerprinted;
   Bytes scratch;
   for (const Run& run : columns_[column].runs) {
@@ -65,6 +67,7 @@ void ChunkSubsets::look_up_spellings(ColumnId column, std::vector<Value>& finger
 }
 
 std::vector<SpelledRow> ChunkSubsets::rows_of(ColumnId key, const Columns& texts) {
+  if (columns_[key].remote.batch) return leader_.cluster->rows_of(data_, key, texts);
   ChunkColumn loaded;
   const auto for_each_row = [&](ColumnId column, auto visit) {
     std::size_t row = 0;
@@ -97,6 +100,9 @@ void ChunkSubsets::find_parents(std::span<const Split> splits,
                                 std::vector<std::vector<Subset>>& subsets) {
   const Counting& counting = options_.counting;
   std::vector<MergedAttribute> merged = sort_subsets(leader_, data_, splits, options_.placeholders);
+  if (leader_.cluster != nullptr) {
+    merged = leader_.cluster->merge_subsets(merged, splits, options_.placeholders);
+  }
   const auto first_key = static_cast<AttributeId>(merged.size());
   Columns keys;
   for (ColumnId id = 0; id < columns_.size(); ++id) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -34,10 +35,18 @@ class Backlog {
   std::vector<Run> runs_;
 };
 
+// Names an attribute whose runs lie on the nodes of a cluster.
+struct RemoteRuns {
+  std::shared_ptr<const std::uint64_t> batch;
+  std::uint32_t index = 0;
+};
+
 struct MergedAttribute {
   // Disjoint key ranges, in ascending order.
   std::vector<Run> runs;
   Profile profile;
+  // If it has a batch, there are no runs here.
+  RemoteRuns remote{};
 };
 
 // Merges in as many passes as the fan-in requires.  The last is split by key range, and profiles

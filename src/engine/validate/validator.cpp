@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/cluster/cluster.h"
 #include "engine/sort/ranges.h"
 #include "engine/validate/group_job.h"
 
@@ -28,26 +29,39 @@ Validator::Validator(Leader& leader, std::span<const MergedAttribute> merged,
                      std::vector<Referenced> referenced, const Counting& counting)
     : leader_(leader), merged_(merged), referenced_(std::move(referenced)), counting_(counting) {}
 
-std::vector<MergeInput> Validator::inputs_for(std::span<const Dependent> dependents,
-                                              Scope scope) const {
+std::vector<Member> Validator::members_for(std::span<const Dependent> dependents,
+                                           Scope scope) const {
   std::vector<bool> is_dependent(merged_.size());
   std::vector<bool> is_listed(merged_.size());
   for (const Dependent& dependent : dependents) {
     is_dependent[dependent.attribute] = true;
     for (const AttributeId ref : dependent.listed) is_listed[ref] = true;
   }
-  std::vector<MergeInput> inputs;
+  std::vector<Member> members;
   for (AttributeId id = 0; id < merged_.size(); ++id) {
     const bool is_referenced =
         scope == Scope::kListed ? is_listed[id] : referenced_[id].is_eligible;
-    if (!is_dependent[id] && !is_referenced) continue;
-    for (const Run& run : merged_[id].runs) inputs.push_back({run, id, !is_dependent[id]});
+    if (is_dependent[id] || is_referenced) members.push_back({id, is_dependent[id]});
+  }
+  return members;
+}
+
+std::vector<MergeInput> Validator::inputs_for(std::span<const Dependent> dependents,
+                                              Scope scope) const {
+  std::vector<MergeInput> inputs;
+  for (const auto [id, is_dependent] : members_for(dependents, scope)) {
+    for (const Run& run : merged_[id].runs) inputs.push_back({run, id, !is_dependent});
   }
   return inputs;
 }
 
 void Validator::read(std::vector<Dependent>& dependents, Scope scope) {
   if (dependents.empty()) return;
+  if (std::any_of(merged_.begin(), merged_.end(),
+                  [](const MergedAttribute& each) { return each.remote.batch != nullptr; })) {
+    pages_ = leader_.cluster->group(merged_, members_for(dependents, scope), counting_);
+    return sort_pages();
+  }
   const Tuning& tuning = leader_.tuning;
   std::vector<MergeInput> inputs = inputs_for(dependents, scope);
   std::uint64_t records = 0;
@@ -84,6 +98,10 @@ void Validator::group(std::vector<MergeInput> inputs, std::span<const KeyRange> 
     const std::vector<SavedPage> pages = job.reply(task);
     pages_.insert(pages_.end(), pages.begin(), pages.end());
   }
+  sort_pages();
+}
+
+void Validator::sort_pages() {
   std::stable_sort(pages_.begin(), pages_.end(), [](const SavedPage& a, const SavedPage& b) {
     return a.size_class < b.size_class;
   });

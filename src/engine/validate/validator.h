@@ -10,6 +10,12 @@
 
 namespace spind::engine {
 
+// An attribute that a validation reads.
+struct Member {
+  AttributeId attribute = 0;
+  bool is_dependent = false;
+};
+
 class Validator {
  public:
   // `merged` and `referenced` are indexed by AttributeId.  `merged` must outlive the validator.
@@ -26,9 +32,15 @@ class Validator {
   // Takes an attribute out of the candidates of later counts.
   void exclude_referenced(AttributeId attribute) { referenced_[attribute].is_eligible = false; }
 
+  // The value sets that read() found.
+  [[nodiscard]] const std::vector<SavedPage>& pages() const { return pages_; }
+
  private:
+  [[nodiscard]] std::vector<Member> members_for(std::span<const Dependent> dependents,
+                                                Scope scope) const;
   [[nodiscard]] std::vector<MergeInput> inputs_for(std::span<const Dependent> dependents,
                                                    Scope scope) const;
+  void sort_pages();
   void group(std::vector<MergeInput> inputs, std::span<const KeyRange> ranges,
              std::uint64_t records_per_range);
   void drop_hopeless(std::vector<Dependent>& dependents, Scope scope);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "pg/catalog/citus.h"
 #include "pg/catalog/locks.h"
 #include "pg/catalog/privileges.h"
 #include "pg/catalog/relations.h"
@@ -99,10 +100,10 @@ class Builder {
 
   std::vector<RelationFacts> wanted_relations() {
     inventory_.skipped.clear();
-    std::vector<RelationFacts> relations =
-        request_.tables  ? named_relations(*request_.tables)
-        : request_.batch ? remaining_relations(*request_.batch)
-                         : tables_in(request_.schemas);
+    std::vector<RelationFacts> relations = request_.tables  ? named_relations(*request_.tables)
+                                           : request_.batch ? remaining_relations(*request_.batch)
+                                                            : tables_in(request_.schemas);
+    citus_ = citus_relations(relations);
     std::erase_if(relations, [&](const RelationFacts& relation) { return !is_wanted(relation); });
     return relations;
   }
@@ -110,6 +111,7 @@ class Builder {
   // What can be decided without a lock is, so that nobody locks tables that they may not read.
   bool is_wanted(const RelationFacts& relation) {
     if (!request_.tables) {
+      if (citus_.shards.contains(relation.relid)) return false;
       if (const std::optional<std::string> extension = extension_of(relation.relid)) {
         if (*extension != "spind") skip(relation, {}, "belongs to extension " + *extension, false);
         return false;
@@ -162,6 +164,10 @@ class Builder {
     inventory_.tables.push_back({relation.relid, relation.kind, relation.schema, relation.name,
                                  needs_query ? std::nullopt : std::optional(std::move(stores)),
                                  relation.persistence == RELPERSISTENCE_TEMP, std::move(nested)});
+    if (!needs_query && citus_.sharded.contains(relation.relid)) {
+      inventory_.tables.back().stores.reset();
+      inventory_.tables.back().is_sharded = true;
+    }
   }
 
   // Returns whether the column is to be searched inside.
@@ -219,6 +225,7 @@ class Builder {
   const Request& request_;
   Exclusions exclusions_;
   ValueClasses classes_;
+  CitusRelations citus_;
   Inventory inventory_;
 };
 

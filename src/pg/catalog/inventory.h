@@ -35,6 +35,8 @@ struct TableEntry {
   std::optional<std::vector<Oid>> stores;
   bool is_temporary = false;
   std::vector<NestedColumn> nested{};
+  // Whether Citus keeps its rows in shards.  It then has no stores.
+  bool is_sharded = false;
 };
 
 // Where inside its column an attribute lies.

@@ -43,6 +43,8 @@ struct Encoding {
   bool is_by_value = false;
   // A nondeterministic collation, which then decides whether two strings are equal.
   Oid collation = InvalidOid;
+
+  bool operator==(const Encoding&) const = default;
 };
 
 enum class Document : std::uint8_t { kNone, kJson, kJsonb };

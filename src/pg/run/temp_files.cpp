@@ -27,6 +27,8 @@ struct TempFiles::Shared {
   // temp_file_limit is per process and forgets a closed file, so the run keeps its own count.
   pg_atomic_uint64 bytes;
   std::uint64_t peak_before_last_removal;
+  // Set when the creator leaves.  On a Citus node, nothing else tells the others to stop.
+  pg_atomic_uint32 is_abandoned;
 };
 
 TempFiles::TempFiles() {
@@ -37,6 +39,11 @@ TempFiles::TempFiles() {
     pg_atomic_init_u64(&shared_->next_id, 0);
     pg_atomic_init_u64(&shared_->bytes, 0);
     shared_->peak_before_last_removal = 0;
+    pg_atomic_init_u32(&shared_->is_abandoned, 0);
+    const auto abandon = [](dsm_segment*, Datum shared) {
+      pg_atomic_write_u32(&reinterpret_cast<Shared*>(DatumGetPointer(shared))->is_abandoned, 1);
+    };
+    on_dsm_detach(segment_, abandon, PointerGetDatum(shared_));
   });
 }
 
@@ -83,6 +90,7 @@ File TempFiles::find(engine::FileId id) {
 }
 
 File TempFiles::get(engine::FileId id) {
+  check_interrupts();
   const File file = find(id);
   if (file < 0) throw engine::DamagedFile("The file is missing.");
   return file;
@@ -153,6 +161,11 @@ void TempFiles::remove(engine::FileId first, engine::FileId end) {
   }
 }
 
-void TempFiles::check_interrupts() { check_for_interrupts(); }
+void TempFiles::check_interrupts() {
+  check_for_interrupts();
+  if (pg_atomic_read_u32(&shared_->is_abandoned) != 0) {
+    SPIND_ERROR(errcode(ERRCODE_QUERY_CANCELED), errmsg("the run of spind has ended"));
+  }
+}
 
 }  // namespace spind::pg
