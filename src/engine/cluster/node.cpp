@@ -14,7 +14,7 @@ namespace {
 // Far above what a coordinator asks for.
 constexpr Site kMostOwners = 1 << 16;
 constexpr std::uint32_t kMostAttributes = 1 << 24;
-constexpr std::uint64_t kMostFilterBytes = std::uint64_t{1} << 30;
+constexpr std::uint64_t kLargestFilter = std::uint64_t{1} << 30;
 
 TupleRules rules_for(Nulls nulls) { return {nulls == Nulls::kConstant, {}}; }
 
@@ -170,7 +170,7 @@ class Node {
   void check(const FillStep& step) const {
     for (const SieveTarget& target : step.targets) {
       check(target.columns);
-      expect(target.filter_bytes <= kMostFilterBytes);
+      expect(target.filter_bytes <= kLargestFilter);
     }
   }
 

@@ -10,7 +10,7 @@ namespace spind::engine {
 namespace {
 
 constexpr std::size_t kLargestPiece = std::size_t{256} << 10;
-constexpr std::uint64_t kTasksPerProcess = 4;
+constexpr std::uint64_t kSplitTasksPerProcess = 4;
 
 // Scattered twice, since once leaves the keys of some strides together.
 std::size_t owner_of(Key key, std::size_t owners) {
@@ -69,7 +69,7 @@ class RunBuilder {
 Outbox split_attributes(Leader& leader, std::span<const MergedAttribute> attributes, Site owners) {
   std::uint64_t total = 0;
   for (const MergedAttribute& attribute : attributes) total += attribute.profile.distinct;
-  const std::uint64_t task_records = total / (kTasksPerProcess * leader.tuning.processes);
+  const std::uint64_t task_records = total / (kSplitTasksPerProcess * leader.tuning.processes);
 
   Job<SplitJob> job(leader, owners);
   SplitJob::Task task;
