@@ -70,3 +70,8 @@ FROM ((TABLE stored EXCEPT TABLE stored_before) UNION (TABLE stored_before EXCEP
 
 DROP SCHEMA errors, "Sales" CASCADE;
 TRUNCATE spind_runs, spind_inds, spind_skipped, spind_evidence;
+
+-- Without Citus, the functions that its nodes call on each other do nothing.
+SELECT spind_node_hold(1);
+SELECT spind_node_step(1, 'AAAA');
+SELECT spind_node_fetch(1, 'AAAA');

@@ -37,13 +37,14 @@ Address address_at(std::uint64_t row, int column) {
 
 }  // namespace
 
+bool has_citus() {
+  return guarded(
+      [] { return OidIsValid(get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE)); });
+}
+
 CitusRelations citus_relations(const std::vector<RelationFacts>& relations) {
   CitusRelations found;
-  if (!guarded([] {
-        return OidIsValid(get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE));
-      })) {
-    return found;
-  }
+  if (!has_citus()) return found;
   std::vector<Oid> relids;
   relids.reserve(relations.size());
   for (const RelationFacts& relation : relations) relids.push_back(relation.relid);

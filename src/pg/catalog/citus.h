@@ -11,6 +11,8 @@
 
 namespace spind::pg {
 
+bool has_citus();
+
 struct CitusRelations {
   // Their rows lie in shards.  Their own heaps are empty, or hold a stale copy.
   std::unordered_set<Oid> sharded;

@@ -2,6 +2,7 @@
 // call them with anything, and reaches only what it could read itself.
 #include "engine/cluster/node.h"
 
+#include "pg/catalog/citus.h"
 #include "pg/cluster/read_shards.h"
 #include "pg/datums.h"
 #include "pg/run/workers.h"
@@ -112,7 +113,12 @@ StepAnswer take_step(Ticket ticket, const StepCall& call) {
   return answer;
 }
 
+// Every call begins with this, so a server that is no node never looks at a message.
 Ticket ticket_of(FunctionCallInfo call) {
+  if (!has_citus()) {
+    SPIND_ERROR(errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("this database is not part of a Citus cluster"));
+  }
   return static_cast<Ticket>(DatumGetInt64(call->args[0].value));
 }
 
@@ -126,8 +132,9 @@ Datum spind_node_hold(PG_FUNCTION_ARGS) {
   // The statement lasts as long as the run, whose timeout is the coordinator's to set.
   disable_timeout(STATEMENT_TIMEOUT, false);
   entry_point([&] {
+    const Ticket ticket = ticket_of(fcinfo);
     TempFiles files;
-    Scratch scratch(ticket_of(fcinfo), files);
+    Scratch scratch(ticket, files);
     scratch.wait_for_release();
     scratch.close();
     files.close();
@@ -139,10 +146,11 @@ Datum spind_node_step(PG_FUNCTION_ARGS) {
   PreventCommandIfParallelMode("spind_node_step()");
   Datum reply = 0;
   entry_point([&] {
+    const Ticket ticket = ticket_of(fcinfo);
     const StepCall call = parse_call(PG_GETARG_DATUM(1));
     with_settings({kSafeSearchPath}, [&] {
       adopt(call.settings);
-      reply = text_datum(to_base64(engine::packed(take_step(ticket_of(fcinfo), call))));
+      reply = text_datum(to_base64(engine::packed(take_step(ticket, call))));
     });
   });
   return reply;
@@ -151,8 +159,8 @@ Datum spind_node_step(PG_FUNCTION_ARGS) {
 Datum spind_node_fetch(PG_FUNCTION_ARGS) {
   Datum reply = 0;
   entry_point([&] {
-    const auto fetch = engine::unpacked<Fetch>(from_base64(string_from(PG_GETARG_DATUM(1))));
     Scratch scratch(ticket_of(fcinfo), 0);
+    const auto fetch = engine::unpacked<Fetch>(from_base64(string_from(PG_GETARG_DATUM(1))));
     TempFiles files(scratch.files());
     reply = text_datum(to_base64(
         engine::packed(engine::deliver(files, scratch.outbox_of(fetch.step), fetch.pickup))));
