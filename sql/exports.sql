@@ -75,6 +75,24 @@ SELECT count(*) FROM "Far Away".spind_discover('shop');
 SELECT dep_table, change FROM "Far Away".spind_changes;
 SELECT count(*) FROM shop.formats WHERE "Far Away".spind_export(format) ~ 'lines';
 
-DROP SCHEMA shop, "Far Away" CASCADE;
+-- dbt's test matches equal values of different types.  This is its query.
+CREATE SCHEMA typed;
+SET search_path = typed, "Far Away";
+CREATE TABLE parent (whole int, word text, fraction numeric, moment timestamp);
+CREATE TABLE child (money numeric(10, 2), approximate real, tenth real, day date);
+INSERT INTO parent VALUES (7, '7', 0.1, '2024-05-01');
+INSERT INTO child VALUES (7, 7, 0.1, '2024-05-01'), (7.5, 7.5, 0.2, '2024-05-01');
+SELECT count(spind_declare('child', dep::text[], 'parent', ref::text[]))
+FROM (VALUES ('{money}', '{whole}'), ('{money}', '{word}'), ('{approximate}', '{whole}'),
+             ('{tenth}', '{fraction}'), ('{money,day}', '{whole,moment}')) AS pairs (dep, ref);
+SELECT format('SELECT %L, %L, count(*) FROM (SELECT %1$s AS from_field FROM child) c '
+              'LEFT JOIN (SELECT %2$s AS to_field FROM parent) p ON from_field = to_field '
+              'WHERE to_field IS NULL', side[1], side[2])
+FROM regexp_matches(spind_export('dbt', around => 'child'),
+                    'column_name: "(.*)"\n.*\n *field: "(.*)"', 'gn') side
+ORDER BY side[1] COLLATE "C", side[2] COLLATE "C" \gexec
+RESET search_path;
+
+DROP SCHEMA shop, typed, "Far Away" CASCADE;
 DROP ROLE regress_spind_clerk;
 CREATE EXTENSION spind SCHEMA public;

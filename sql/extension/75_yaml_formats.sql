@@ -49,28 +49,43 @@ RETURN CASE WHEN name COLLATE "C" ~ '^[A-Za-z0-9_]+$' THEN name
             ELSE spind_as_word(name) || '_' || left(encode(spind_digest(name), 'hex'), 6) END;
 COMMENT ON FUNCTION spind_dbt_name(text) IS 'internal: what source() calls a schema or a table';
 
+-- Two rows compare only if their fields have the very same types.
+CREATE FUNCTION spind_dbt_operand(col spind_column, other spind_column, is_row boolean) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN (SELECT CASE WHEN is_row AND (col).type_class = 'timestamp' AND (other).type_class = 'timestamp'
+                    THEN source || '::timestamp'
+                    WHEN NOT is_row AND spind_is_number(col) AND spind_is_number(other)
+                    THEN spind_operand(col, source)
+                    WHEN spind_is_number(col) THEN spind_as_text(col, source)
+                    ELSE source || '::text' END
+        FROM spind_dbt_identifier((col).name) AS source);
+COMMENT ON FUNCTION spind_dbt_operand(spind_column, spind_column, boolean) IS
+    'internal: a column, in a form that compares by value with one of another type';
+
 -- The test compares one value, so several columns become a row.  Like a foreign key, it passes
--- over a row with a null in it.  Where the types differ, text is compared.  dbt names a test after
--- its arguments, so one with a condition needs a name of its own.
+-- over a row with a null in it.  dbt names a test after its arguments, so one with a condition needs
+-- a name of its own.
 CREATE FUNCTION spind_dbt_test(link spind_link) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 RETURN (SELECT format(E'          - relationships:\n              arguments:\n'
                       '                column_name: %s\n                to: %s\n                field: %s\n%s',
                       spind_yaml_string(format(max(shape), string_agg(
-                          spind_dbt_identifier((dep).name) || conversion, ', ' ORDER BY place))),
+                          CASE WHEN types_differ THEN spind_dbt_operand(dep, ref, is_row)
+                               ELSE spind_dbt_identifier((dep).name) END, ', ' ORDER BY place))),
                       spind_yaml_string(format('source(%L, %L)', spind_dbt_name((link).ref_path[1]),
                                                spind_dbt_name((link).ref_path[2]))),
                       spind_yaml_string(format(max(shape), string_agg(
-                          spind_dbt_identifier((ref).name) || conversion, ', ' ORDER BY place))),
+                          CASE WHEN types_differ THEN spind_dbt_operand(ref, dep, is_row)
+                               ELSE spind_dbt_identifier((ref).name) END, ', ' ORDER BY place))),
                       format(E'              name: spind_%s\n', (link).relationship.id)
                           || E'              config:\n                where: '
                           || spind_yaml_string(spind_condition_sql((link).relationship)) || E'\n')
         FROM spind_column_pairs((link).relationship),
              LATERAL (SELECT cardinality((link).relationship.dep_attnums) > 1) AS counted (is_row),
              LATERAL (SELECT CASE WHEN is_row THEN '(%s)' ELSE '%s' END,
-                             CASE WHEN NOT spind_can_reference(dep, ref)
-                                       OR (is_row AND ((dep).type <> (ref).type OR (dep).is_domain OR (ref).is_domain))
-                                  THEN '::text' ELSE '' END) AS spelled (shape, conversion));
+                             NOT spind_can_reference(dep, ref)
+                             OR (is_row AND ((dep).type <> (ref).type OR (dep).is_domain OR (ref).is_domain))
+                     ) AS spelled (shape, types_differ));
 COMMENT ON FUNCTION spind_dbt_test(spind_link) IS 'internal: a relationships test of dbt';
 
 CREATE FUNCTION spind_export_dbt(links spind_link[]) RETURNS text
