@@ -227,6 +227,16 @@ SELECT CASE WHEN i % 3 = 0 THEN bad ELSE good END AS customer_id, gone AS is_del
 CREATE TABLE quiet_reversed AS SELECT customer_id, deleted_at IS NULL AS is_deleted FROM by_time;
 SELECT pg_temp.suggested();
 SELECT verdict, condition, orphan_rows, reasons FROM spind_explain('by_time', '{customer_id}');
+-- A role that may not read the mark is told nothing of it.
+CREATE ROLE regress_spind_outsider;
+GRANT USAGE ON SCHEMA messy TO regress_spind_outsider;
+GRANT SELECT ON customers TO regress_spind_outsider;
+GRANT SELECT (customer_id) ON by_state TO regress_spind_outsider;
+SET ROLE regress_spind_outsider;
+SELECT verdict, condition, score, reasons FROM spind_explain('by_state', '{customer_id}');
+RESET ROLE;
+DROP OWNED BY regress_spind_outsider;
+DROP ROLE regress_spind_outsider;
 SELECT (SELECT sum(rows) FROM spind_orphans(pg_temp.id('some_live'), NULL, all_rows => true)),
        (SELECT count(*) FROM some_live WHERE customer_id NOT IN (TABLE customers));
 

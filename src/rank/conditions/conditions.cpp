@@ -35,8 +35,7 @@ void turn_down_replaced(const Facts& facts, const Replacements& replacements, Ra
   for (Evidence& evidence : ranking.evidence) {
     if (replacement_of(evidence.dependency.dep, replacements) == nullptr) continue;
     if (!evidence.is_suggested) evidence.reasons.erase(evidence.reasons.begin());
-    evidence.reasons.insert(evidence.reasons.begin(),
-                            "another column selects the parent, so no one table is right");
+    evidence.reasons.insert(evidence.reasons.begin(), "the evidence is too weak for a suggestion");
     evidence.is_suggested = false;
     evidence.score *= weight::kLowScore;
   }

@@ -188,11 +188,12 @@ void list(const Search& search, const MarkTrial& trial, const Link& live,
     suggestion.score = held_to_medium(live.score);
     suggestion.reasons.emplace_back(doubt);
   }
+  // A role that may not read the mark sees this too, so nothing in it tells of the live rows.
   evidence.push_back({all,
                       1,
                       false,
-                      weight::kLowScore * suggestion.score,
-                      {"it holds only under a condition on another column",
+                      weight::kLowScore * weight::kMediumScore,
+                      {"the evidence is too weak for a suggestion",
                        count_of(orphans_of(all), "orphan") + " in " +
                            count_of(all.counts.total - all.placeholder_rows, "row")}});
   evidence.push_back(std::move(suggestion));
