@@ -92,6 +92,18 @@ SELECT sql FROM unnest(:'ids'::bigint[]) id, spind_ddl(id) \gexec
 \set ECHO all
 SELECT count(*) FROM pg_constraint WHERE conrelid = 'imports'::regclass AND convalidated;
 
+-- So do checks, generated columns, and indexes with the column in an expression or a predicate.
+CREATE TABLE slips (customer_id text CHECK (customer_id <> 'x'), note text CHECK (note <> ''),
+                    width int GENERATED ALWAYS AS (length(customer_id)) STORED);
+CREATE INDEX slips_lower ON slips (lower(customer_id));
+CREATE INDEX slips_filled ON slips (note) WHERE customer_id <> '';
+CREATE INDEX slips_unharmed ON slips (customer_id, lower(note)) WHERE note <> 'x';
+SELECT spind_declare('slips', '{customer_id}', 'customers') AS id \gset
+SELECT note FROM spind_ddl(:id) WHERE sql ~ ' TYPE ';
+ALTER TABLE slips DROP CONSTRAINT slips_customer_id_check, DROP COLUMN width;
+DROP INDEX slips_lower, slips_filled;
+SELECT sql FROM spind_ddl(:id) WHERE sql ~ ' TYPE ' \gexec
+
 -- Where no constraint can be made, the plan is a query.
 CREATE TABLE animals (id int PRIMARY KEY);
 CREATE TABLE cats () INHERITS (animals);

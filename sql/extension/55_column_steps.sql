@@ -58,6 +58,31 @@ RETURN (SELECT string_agg(quote_literal(left(value, 40)), ', ')
 COMMENT ON FUNCTION spind_uncastable_values(spind_relationship, spind_column, spind_column) IS
     'internal: a few of the values that would stop a change of type';
 
+-- The server refuses to change the type of a column that a view, policy, trigger, function or
+-- generated column uses.  It parses a check or an index's expressions again, which may fail or
+-- change their meaning.  An index that only has the column as a key is rebuilt.
+CREATE FUNCTION spind_column_users(rel oid, column_number smallint) RETURNS text
+LANGUAGE sql STABLE STRICT SET search_path = pg_catalog, pg_temp
+RETURN (SELECT string_agg(description, ', ' ORDER BY description COLLATE "C") FROM (
+    SELECT regexp_replace(pg_describe_object(classid, objid, 0), '^rule _RETURN on ', '')
+    FROM pg_depend
+    WHERE refclassid = 'pg_class'::regclass AND refobjid = rel AND refobjsubid = column_number
+      AND (classid = ANY ('{pg_rewrite,pg_policy,pg_trigger,pg_proc}'::regclass[])
+           OR (classid, objid) IN (
+               SELECT 'pg_constraint'::regclass, constraint_id FROM spind_foreign_keys
+               UNION ALL
+               SELECT 'pg_constraint'::regclass, oid FROM pg_constraint WHERE conrelid = rel AND contype = 'c'
+               UNION ALL
+               SELECT 'pg_class'::regclass, indexrelid FROM pg_index
+               WHERE indrelid = rel AND concat(indexprs, indpred) ~ format(':varattno %s ', column_number)))
+    UNION
+    SELECT 'generated ' || pg_describe_object(refclassid, rel, adnum)
+    FROM pg_depend JOIN pg_attrdef ON classid = 'pg_attrdef'::regclass AND objid = pg_attrdef.oid
+    WHERE refclassid = 'pg_class'::regclass AND refobjid = rel AND refobjsubid = column_number
+      AND adrelid = rel AND adnum <> column_number) AS used (description));
+COMMENT ON FUNCTION spind_column_users(oid, smallint) IS
+    'internal: the objects that stand in the way of a change of type, or NULL';
+
 -- The old default is kept where the server can convert it: between numbers, and to a string.
 CREATE FUNCTION spind_type_steps(r spind_relationship) RETURNS spind_step[]
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
@@ -80,14 +105,7 @@ RETURN ARRAY(
     JOIN pg_type ON oid = (ref).type,
     LATERAL (SELECT CASE WHEN typcategory <> 'S' AND NOT (spind_is_number(dep) AND spind_is_number(ref))
                          THEN spind_column_default((r).dep_relid, (dep).name) END) AS old (lost_default),
-    LATERAL (SELECT string_agg(DISTINCT regexp_replace(pg_describe_object(classid, objid, 0),
-                                                       '^rule _RETURN on ', ''), ', ')
-             FROM pg_depend
-             WHERE refclassid = 'pg_class'::regclass AND refobjid = (r).dep_relid
-               AND refobjsubid = (r).dep_attnums[place]
-               AND (classid = ANY ('{pg_rewrite,pg_policy,pg_trigger,pg_proc}'::regclass[])
-                    OR (classid, objid) IN (SELECT 'pg_constraint'::regclass, constraint_id
-                                            FROM spind_foreign_keys))) AS used (users)
+    spind_column_users((r).dep_relid, (r).dep_attnums[place]) AS users
     ORDER BY place);
 COMMENT ON FUNCTION spind_type_steps(spind_relationship) IS
     'internal: the steps that give dependent columns their parents'' types';
