@@ -40,6 +40,14 @@ Strings what_to_explain(Database& database, const Options& options) {
   return {found.text(0, 0), found.text(0, 1), found.text(0, 2), found.text(0, 3)};
 }
 
+bool leaves_out_deleted_rows(Database& database, const char* id) {
+  const Result answer = database.query(
+      "SELECT r.condition IS DISTINCT FROM (@extschema@.spind_on_all_rows(r)).condition "
+      "FROM @extschema@.spind_look_up($1) AS r",
+      {id});
+  return answer.value() == "t";
+}
+
 // psql takes a script from a pipe to be in the database's encoding.
 std::string for_psql(Database& database, const std::string& script) {
   const bool is_utf8 = database.query("SHOW server_encoding").value() == "UTF8";
@@ -107,16 +115,22 @@ int explain(Database& database, const Options& options) {
 int orphans(Database& database, const Options& options) {
   const std::string limit = options.has("max-rows") ? options.value("max-rows") : "100";
   const bool is_limited = limit != "all";
+  const char* id = checked_id(options.arguments[0]);
+  const bool all_rows = options.has("all-rows");
+  const bool is_live_only = !all_rows && leaves_out_deleted_rows(database, id);
   // Quotes show what sets a near miss apart, and keep the empty string visible.
-  const Listing listing = {"SELECT * FROM @extschema@.spind_orphans($1, $2)",
-                           {checked_id(options.arguments[0]), is_limited ? limit.c_str() : nullptr},
+  const Listing listing = {"SELECT * FROM @extschema@.spind_orphans($1, $2, $3)",
+                           {id, is_limited ? limit.c_str() : nullptr, all_rows ? "true" : "false"},
                            "rows, kind, CASE WHEN value ~ '^$|^[[:space:]'']|[[:space:]]$'"
                            "            THEN '''' || value || '''' ELSE value END AS value",
-                           "No orphans."};
+                           is_live_only ? "No orphans in the live rows." : "No orphans."};
   const Rendered rendered = render(database, options, listing);
   print(options, rendered.text);
   if (is_limited && rendered.verdicts.size() == std::stoul(limit) && !options.has("quiet")) {
     say("notice", {"there may be more values than these " + limit + "; see --max-rows"});
+  }
+  if (is_live_only && !options.has("quiet")) {
+    say("notice", {"a constraint also checks the soft-deleted rows; see --all-rows"});
   }
   return kSuccess;
 }

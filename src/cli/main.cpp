@@ -27,7 +27,7 @@ constexpr Command kCommands[] = {
      "exclude include-empty nested no-store"},
     {"suggest", suggest, "", 0, 0, "format output label"},
     {"explain", explain, "ID | TABLE COLUMNS [PARENT [COLUMNS]]", 1, 4, "format output"},
-    {"orphans", orphans, "ID", 1, 1, "format output max-rows"},
+    {"orphans", orphans, "ID", 1, 1, "format output max-rows all-rows"},
     {"ddl", ddl, "ID", 1, 1, "format output"},
     {"accept", accept, "ID...", 1, SIZE_MAX, "note"},
     {"reject", reject, "ID...", 1, SIZE_MAX, "note"},

@@ -46,6 +46,7 @@ constexpr Known kOptions[] = {
     {"nested", Takes::kNothing},
     {"no-store", Takes::kNothing},
     {"max-rows", Takes::kCountOrAll},
+    {"all-rows", Takes::kNothing},
     {"max-orphans", Takes::kCount},
     {"note", Takes::kText},
     {"around", Takes::kText},

@@ -163,6 +163,17 @@ prints([qw(discover -d latin)], qr/-> "caf\xC3\xA9s"/, 'a LATIN1 database is sho
 $node->safe_psql('latin', spind(qw(ddl -d latin 1))->{out});
 prints([qw(suggest -d latin)], qr/\ANo suggestions/, 'and psql runs its plan too');
 
+sql(q{CREATE SCHEMA soft;
+      CREATE TABLE soft.shops AS SELECT generate_series(1, 100) AS id;
+      ALTER TABLE soft.shops ADD PRIMARY KEY (id);
+      CREATE TABLE soft.sales AS SELECT CASE WHEN i > 300 THEN 777 ELSE i % 100 + 1 END AS shop_id, i > 300 AS is_deleted
+      FROM generate_series(1, 400) i});
+my $soft = json_of(qw(discover soft))->[0]{id};
+like(prints([ 'orphans', $soft ], qr/\ANo orphans in the live rows/, 'orphans of a soft delete')->{error},
+    qr/notice: .*see --all-rows/, 'point to the deleted rows');
+is(prints([ 'orphans', $soft, '--all-rows' ], qr/^ *100  missing  777$/m, '--all-rows lists those')->{error},
+    '', 'with no notice');
+
 append_to_file("$folder/out", 'before');
 chmod 0600, "$folder/out";
 spind('orphans', 999, '-o', "$folder/out");
