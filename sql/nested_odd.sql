@@ -67,6 +67,13 @@ FROM pg_catalog.unnest(ARRAY[$$doc1->'id'$$, $$doc2->'id'$$, 'doc3[]']) name;
 SELECT sql FROM generate_series(1, 3) id, spind_ddl(id) \gexec
 \set ECHO all
 
+-- A column has the name that the live queries give to a scalar's type.
+CREATE TABLE namesake AS SELECT '[1, "1", 2]'::jsonb AS spind_json_type;
+CREATE TABLE ones AS SELECT 1.0 AS number, '1' AS word;
+SELECT spind_declare('namesake', '{spind_json_type[]}', 'ones', '{number}') AS by_number,
+       spind_declare('namesake', '{spind_json_type[]}', 'ones', '{word}') AS by_word \gset
+SELECT * FROM spind_orphans(:by_number) UNION ALL SELECT * FROM spind_orphans(:by_word);
+
 -- An error in the middle of a value leaves the next run as it should be.
 CREATE TABLE long AS SELECT ARRAY(SELECT hashint8extended(n, 0) % 3 * hashint4(n) + 1
                                   FROM generate_series(1, 400000) n) AS doc;

@@ -42,6 +42,12 @@ RETURN CASE WHEN (r).subpath IS NULL THEN false
 COMMENT ON FUNCTION spind_is_in_json(spind_relationship) IS
     'internal: whether the dependent values are scalars of a document';
 
+CREATE FUNCTION spind_json_type_alias(col spind_column) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp
+RETURN CASE (col).name WHEN 'spind_json_type' THEN 'spind_json_kind' ELSE 'spind_json_type' END;
+COMMENT ON FUNCTION spind_json_type_alias(spind_column) IS
+    'internal: a name for the JSON type of a scalar, other than its column''s';
+
 -- The one column has the name of the column that holds the values, so that the predicates need not
 -- know of subpaths.  A scalar of a document comes as text, with its JSON type beside it.
 CREATE FUNCTION spind_dependent_rows(r spind_relationship) RETURNS text
@@ -63,10 +69,11 @@ BEGIN
     END IF;
     -- OFFSET 0 has each document fetched once.
     RETURN format('(SELECT CASE jsonb_typeof(v) WHEN ''number'' THEN trim_scale(v::numeric)::text '
-                  'ELSE v #>> ''{}''::text[] END AS %I, jsonb_typeof(v) AS spind_json_type '
+                  'ELSE v #>> ''{}''::text[] END AS %I, jsonb_typeof(v) AS %I '
                   'FROM (SELECT %s FROM %s OFFSET 0) AS reached (v) '
                   'WHERE jsonb_typeof(v) IN (''number'', ''string'', ''boolean''))',
-                  col.name, @extschema@.spind_follow_subpath(col, r.subpath), source);
+                  col.name, @extschema@.spind_json_type_alias(col),
+                  @extschema@.spind_follow_subpath(col, r.subpath), source);
 END $$;
 COMMENT ON FUNCTION spind_dependent_rows(spind_relationship) IS
     'internal: the dependent side in a FROM clause: its table, or a row for each value at its subpath';

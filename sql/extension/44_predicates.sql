@@ -79,16 +79,17 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dep_source text := format('dep.%I', dep.name);
     ref_source text := format('ref.%I', ref.name);
+    json_type text := format('dep.%I', @extschema@.spind_json_type_alias(dep));
     is_bigint text := format('CASE WHEN %1$s ~ ''^(0|-?[1-9][0-9]{0,18})$'' THEN %1$s::numeric '
                              'BETWEEN ''-9223372036854775808'' AND ''9223372036854775807'' END', dep_source);
 BEGIN
     IF ref.type_class IN ('numeric', 'float') THEN
-        RETURN format('%s = CASE WHEN dep.spind_json_type = ''number'' OR %s THEN %s::numeric END',
-                      @extschema@.spind_operand(ref, ref_source), is_bigint, dep_source);
+        RETURN format('%s = CASE WHEN %s = ''number'' OR %s THEN %s::numeric END',
+                      @extschema@.spind_operand(ref, ref_source), json_type, is_bigint, dep_source);
     END IF;
     RETURN @extschema@.spind_equal(dep, dep_source, ref, ref_source)
         || CASE WHEN ref.type_class IN ('integer', 'uuid') THEN ''
-                ELSE format(' AND (dep.spind_json_type = ''string'' OR %s)', is_bigint) END;
+                ELSE format(' AND (%s = ''string'' OR %s)', json_type, is_bigint) END;
 END $$;
 COMMENT ON FUNCTION spind_json_equal(spind_column, spind_column) IS
     'internal: true where a scalar of a document equals a referenced value';
