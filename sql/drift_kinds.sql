@@ -51,7 +51,7 @@ GRANT USAGE ON SCHEMA kinds TO regress_spind_clerk;
 GRANT SELECT (owner_id) ON notes TO regress_spind_clerk;
 GRANT SELECT ON tags, firms TO regress_spind_clerk;
 CREATE VIEW seen (history, checks, export) WITH (security_invoker) AS
-SELECT (SELECT count(*) FROM spind_history) > 0, (SELECT count(*) FROM spind_check()) > 0, spind_export('json') ~ 'Tag';
+SELECT (SELECT count(*) FROM spind_history) > 0, (SELECT count(*) FROM spind_check() WHERE condition IS NOT NULL) > 0, spind_export('json') ~ 'Tag';
 GRANT SELECT ON seen TO regress_spind_clerk;
 SET ROLE regress_spind_clerk;
 TABLE seen;

@@ -217,11 +217,34 @@ END $$;
 COMMENT ON FUNCTION spind_reject(bigint, text) IS
     'records that a suggestion is wrong, which hides it from spind_fk_suggestions';
 
+CREATE DOMAIN spind_proven_role AS name CHECK ((VALUE = current_user) IS TRUE);
+COMMENT ON DOMAIN spind_proven_role IS 'internal: the current role, proven as in spind_proven_claim';
+
+CREATE FUNCTION spind_forget_decision(role spind_proven_role, id bigint) RETURNS bigint
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    DELETE FROM spind_decision d
+    WHERE d.id = spind_forget_decision.id AND d.role_id = (SELECT oid FROM pg_roles WHERE rolname = role)
+    RETURNING d.id;
+END;
+COMMENT ON FUNCTION spind_forget_decision(spind_proven_role, bigint) IS
+    'internal: removes the caller''s decision by its id alone';
+
 CREATE FUNCTION spind_retract(id bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    retracted bigint;
 BEGIN
-    IF @extschema@.spind_record_decision((current_user, @extschema@.spind_look_up(id)),
-                                         NULL, NULL) IS NULL THEN
+    -- After a restore or a revoke, a decision can be all that the caller has of a relationship.
+    IF EXISTS (SELECT FROM @extschema@.spind_decisions d WHERE d.id = spind_retract.id)
+       AND NOT EXISTS (SELECT FROM @extschema@.spind_readable_relationships r
+                       WHERE r.id = spind_retract.id) THEN
+        retracted := @extschema@.spind_forget_decision(current_user::@extschema@.spind_proven_role, id);
+    ELSE
+        retracted := @extschema@.spind_record_decision((current_user, @extschema@.spind_look_up(id)),
+                                                       NULL, NULL);
+    END IF;
+    IF retracted IS NULL THEN
         RAISE undefined_object USING
             MESSAGE = format('role "%s" has made no decision on suggestion %s', current_user, id);
     END IF;

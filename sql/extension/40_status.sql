@@ -150,6 +150,17 @@ BEGIN
     IF decided.decision = 'rejected' THEN
         RETURN concat(format('%I rejected it', decided.role_name), ': ' || decided.note);
     END IF;
+    -- The plan of a soft-delete relationship adds a constraint on all rows.  That takes its place
+    -- once a run or a check has given it an id.
+    IF declared.name IS NOT NULL AND r.condition IS NOT NULL
+       AND NOT @extschema@.spind_is_polymorphic(r.condition) THEN
+        RETURN (SELECT format('constraint %I stands for it on all rows, as id %s', declared.name, whole.id)
+                FROM @extschema@.spind_readable_relationships whole
+                WHERE (whole.dep_relid, whole.dep_attnums, whole.ref_relid, whole.ref_attnums)
+                      = (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
+                  AND whole.condition IS NULL AND whole.subpath IS NULL
+                ORDER BY whole.id LIMIT 1);
+    END IF;
     IF declared.name IS NOT NULL OR decided.decision IS NOT NULL THEN
         RETURN NULL;
     END IF;

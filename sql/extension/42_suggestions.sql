@@ -1,5 +1,5 @@
 
--- The suggestions: a run's evidence, seen through today's catalog and decisions.
+-- The suggestions: a run's evidence, seen through later counts and today's catalog and decisions.
 
 CREATE FUNCTION spind_confidence(score float8) RETURNS text
 LANGUAGE sql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp
@@ -13,7 +13,7 @@ COMMENT ON FUNCTION spind_coverage(bigint, bigint) IS 'internal: the share of ro
 
 CREATE FUNCTION spind_evidence_for(r spind_relationship) RETURNS spind_evidence
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN (SELECT e FROM spind_evidence e
+RETURN (SELECT spind_up_to_date(e, spind_id_of(e)) FROM spind_evidence e
         WHERE (e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums)
               = ((r).dep_relid, (r).dep_attnums, (r).ref_relid, (r).ref_attnums)
           AND (e.condition, e.subpath) IS NOT DISTINCT FROM ((r).condition, (r).subpath)
@@ -25,7 +25,7 @@ COMMENT ON FUNCTION spind_evidence_for(spind_relationship) IS
 CREATE VIEW spind_chosen_parents WITH (security_invoker) AS
 WITH counted AS (
     SELECT DISTINCT ON (dep_relid, dep_attnums, ref_relid, ref_attnums, r.condition, r.subpath)
-           r.id, e.*
+           r.id, e.*, e AS evidence
     FROM spind_readable_relationships r
     JOIN spind_evidence e USING (dep_relid, dep_attnums, ref_relid, ref_attnums)
     WHERE (e.condition, e.subpath) IS NOT DISTINCT FROM (r.condition, r.subpath)
@@ -51,8 +51,8 @@ SELECT c.id, c.label,
        ref.relname::text COLLATE "default" AS ref_table, ref_columns,
        spind_condition_sql(c.dep_relid, c.condition) AS condition,
        c.score, spind_confidence(c.score) AS confidence,
-       spind_coverage(c.total, c.orphan_rows + c.placeholder_rows) AS coverage,
-       c.orphan_rows, c.placeholder_rows, live.status, c.reasons || live.reasons AS reasons,
+       spind_coverage(e.total, e.orphan_rows + e.placeholder_rows) AS coverage,
+       e.orphan_rows, e.placeholder_rows, live.status, e.reasons || live.reasons AS reasons,
        c.decision, c.run_id
 FROM spind_chosen_parents c
 JOIN pg_class dep ON dep.oid = c.dep_relid
@@ -61,7 +61,8 @@ JOIN pg_namespace dep_schema ON dep_schema.oid = dep.relnamespace
 JOIN pg_namespace ref_schema ON ref_schema.oid = ref.relnamespace,
 spind_dep_columns(c.relationship) AS dep_columns,
 spind_column_names(c.ref_relid, c.ref_attnums) AS ref_columns,
-spind_status(c.relationship, c.orphan_rows + c.placeholder_rows = 0) AS live
+spind_up_to_date(c.evidence, c.id) AS e,
+spind_status(c.relationship, e.orphan_rows + e.placeholder_rows = 0) AS live
 WHERE dep_columns IS NOT NULL AND ref_columns IS NOT NULL
   AND spind_why_settled(c.relationship) IS NULL
 ORDER BY c.score DESC, c.id;
@@ -71,7 +72,7 @@ COMMENT ON COLUMN spind_fk_suggestions.id IS 'the same for the same relationship
 COMMENT ON COLUMN spind_fk_suggestions.condition IS
     'the predicate on the dependent table under which the relationship holds';
 COMMENT ON COLUMN spind_fk_suggestions.orphan_rows IS
-    'rows with no parent when the run read them, placeholders aside';
+    'rows with no parent in the newest run or check, placeholders aside';
 COMMENT ON COLUMN spind_fk_suggestions.status IS
     'ready, needs_cleanup, blocked, monitor_only or not_validated';
 COMMENT ON COLUMN spind_fk_suggestions.decision IS 'accepted, declared or NULL';

@@ -126,18 +126,15 @@ BEGIN
            e.score, @extschema@.spind_coverage(e.total, e.orphan_rows + e.placeholder_rows),
            e.orphan_rows, e.placeholder_rows,
            coalesce(shown.reasons, array_remove(settled || e.reasons, NULL))
-    FROM unnest(known) e
-    CROSS JOIN LATERAL (
-        SELECT min(r.id) FROM @extschema@.spind_readable_relationships r
-        WHERE (r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
-              = (e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums)
-          AND (r.condition, r.subpath) IS NOT DISTINCT FROM (e.condition, e.subpath)) AS numbered (id)
+    FROM unnest(known) ranked
+    CROSS JOIN @extschema@.spind_id_of(ranked) AS numbered (id)
+    CROSS JOIN @extschema@.spind_up_to_date(ranked, numbered.id) AS e
     CROSS JOIN LATERAL (
         SELECT (numbered.id, e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums,
                 e.condition, e.subpath)::@extschema@.spind_relationship) AS typed (relationship)
     CROSS JOIN @extschema@.spind_why_settled(relationship) AS settled
     LEFT JOIN LATERAL (
-        SELECT c.reasons || live.reasons
+        SELECT e.reasons || live.reasons
         FROM @extschema@.spind_chosen_parents c, @extschema@.spind_status(relationship, true) AS live
         WHERE c.dep_relid = dep AND c.id = numbered.id AND settled IS NULL) AS shown (reasons) ON true
     CROSS JOIN LATERAL (SELECT CASE

@@ -12,7 +12,7 @@ COMMENT ON FUNCTION spind_validate_step(spind_relationship, oid, text, text) IS
 
 CREATE FUNCTION spind_orphans_warning(r spind_relationship) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-RETURN (SELECT format(' Fails while a row has no parent, and the run found %s: see spind_orphans(%s%s) '
+RETURN (SELECT format(' Fails while a row has no parent, and the last count found %s: see spind_orphans(%s%s) '
                       'and spind_fix_sql(%2$s, ...).', in_the_way, (r).id,
                       CASE WHEN (spind_look_up((r).id)).condition IS NOT NULL THEN ', all_rows => true' END)
         FROM spind_evidence_for(r) e,

@@ -16,6 +16,7 @@ COMMENT ON VIEW spind_own_foreign_keys IS
     'internal: the declared foreign keys of which the current role may read both sides';
 GRANT SELECT ON spind_own_foreign_keys TO PUBLIC;
 
+-- A soft-delete relationship that has a constraint is watched as that.
 CREATE VIEW spind_watched WITH (security_invoker) AS
 SELECT DISTINCT ON (spind_identity(relationship)) relationship, watched_as
 FROM (SELECT relationship, 'not_validated' FROM spind_own_foreign_keys WHERE NOT is_valid
@@ -30,6 +31,8 @@ FROM (SELECT relationship, 'not_validated' FROM spind_own_foreign_keys WHERE NOT
 WHERE spind_path_read(relationship) IS NOT NULL
   AND spind_path((relationship).ref_relid, (relationship).ref_attnums) IS NOT NULL
   AND spind_why_settled(relationship) IS NULL
+  AND ((relationship).condition IS NULL OR spind_is_polymorphic((relationship).condition)
+       OR (spind_constraint_for(relationship)).name IS NULL)
 ORDER BY spind_identity(relationship), watched_as DESC, (relationship).id;
 COMMENT ON VIEW spind_watched IS
     'internal: the accepted, declared and NOT VALID relationships that no valid constraint enforces';
@@ -64,12 +67,27 @@ END $$;
 COMMENT ON FUNCTION spind_try_recount(spind_count, boolean) IS
     'internal: fills in live counts, or a note that says why there are none';
 
+CREATE FUNCTION spind_why_no_rows(r spind_relationship) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp
+RETURN CASE WHEN (r).subpath IS NOT NULL THEN 'no row has a value at its path'
+            WHEN (r).condition IS NOT NULL THEN 'no row with a value meets its condition' END;
+COMMENT ON FUNCTION spind_why_no_rows(spind_relationship) IS
+    'internal: what a count of no rows means for a path or a condition; NULL for whole columns';
+
 -- Placeholders do not count against the threshold: a run finds a relationship in spite of them.
 CREATE FUNCTION spind_compare(INOUT c spind_count, threshold float8)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     was_below boolean := c.below_threshold;
+    unmatched text := @extschema@.spind_why_no_rows(c.relationship);
 BEGIN
+    -- A renamed label or key hides the orphans, and must not pass for their repair.
+    IF c.total = 0 AND unmatched IS NOT NULL THEN
+        c.total := NULL;
+        c.orphan_rows := NULL;
+        c.placeholder_rows := NULL;
+        c.note := unmatched;
+    END IF;
     c.below_threshold :=
         @extschema@.spind_coverage(c.total - c.placeholder_rows, c.orphan_rows) < threshold;
     c.change := CASE WHEN c.total IS NULL THEN 'not_checked'
@@ -163,6 +181,7 @@ BEGIN
              ORDER BY relationship LOOP
         r := f.relationship;
         c := f.before;
+        c.relationship := r;
         dep_path := @extschema@.spind_path_read(r);
         ref_path := @extschema@.spind_path(r.ref_relid, r.ref_attnums);
         c.dep_path := coalesce(dep_path, c.dep_path);
@@ -185,20 +204,20 @@ BEGIN
             IF NOT f.is_read THEN
                 c.note := @extschema@.spind_why_unread(run_id, r);
             ELSIF c.total IS NULL THEN
-                c.relationship := r;
                 c := @extschema@.spind_try_recount(c, may_wait);
                 may_wait := may_wait AND c.note IS DISTINCT FROM 'a table stayed locked';
             END IF;
             c := @extschema@.spind_compare(c, (options ->> 'threshold')::float8);
 
-            IF NOT f.is_watched AND (f.evidence).is_suggested IS NOT TRUE AND c.total > 0
+            IF NOT f.is_watched AND c.note = @extschema@.spind_why_no_rows(r) THEN
+                c.change := 'gone';
+            ELSIF NOT f.is_watched AND (f.evidence).is_suggested IS NOT TRUE AND c.total > 0
                AND c.change IS DISTINCT FROM 'more_orphans'
                AND (f.has_suggestion OR (c.orphan_rows = 0 AND c.orphans_before = 0)) THEN
                 c.change := 'gone';
                 c.note := 'it no longer looks like a foreign key';
             END IF;
         END IF;
-        c.relationship := r;
         counts := array_append(counts, c);
     END LOOP;
     RETURN counts;

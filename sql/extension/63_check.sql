@@ -151,6 +151,38 @@ END $$;
 COMMENT ON FUNCTION spind_observe_watched(text) IS
     'internal: live counts of the watched relationships of a label, or of all if it is empty';
 
+-- A role may know what it once counted, even if it may no longer see the counts.
+CREATE VIEW spind_own_count_labels WITH (security_barrier) AS
+SELECT (relationship).id, label FROM spind_count WHERE pg_has_role(role, 'USAGE');
+COMMENT ON VIEW spind_own_count_labels IS
+    'internal: the labels under which the current role has counted each relationship';
+GRANT SELECT ON spind_own_count_labels TO PUBLIC;
+
+-- All of this is in spind_decisions, which everyone may read.
+CREATE FUNCTION spind_out_of_reach(label text) RETURNS TABLE (decided spind_decisions, reason text)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    WITH scope (rels) AS MATERIALIZED (SELECT spind_label_tables(spind_out_of_reach.label)),
+    missed AS MATERIALIZED (
+        SELECT d.id, d.decided_at,
+               spind_may_read(d.dep_relid, spind_columns_read(ROW(d.*)::spind_decision))
+               AND spind_may_read(d.ref_relid, d.ref_attnums) AS may_read
+        FROM spind_decisions_in_force d, scope
+        WHERE d.decision <> 'rejected'
+          AND NOT EXISTS (SELECT FROM spind_readable_relationships r WHERE r.id = d.id)
+          AND NOT EXISTS (SELECT FROM spind_foreign_keys k
+                          WHERE (k.dep_relid, k.dep_attnums, k.ref_relid, k.ref_attnums)
+                                = (d.dep_relid, d.dep_attnums, d.ref_relid, d.ref_attnums)
+                            AND k.is_valid AND d.subpath_digest = '')
+          AND (rels IS NULL OR d.dep_relid = ANY (rels) OR pg_partition_root(d.dep_relid) = ANY (rels)
+               OR EXISTS (SELECT FROM spind_own_count_labels c
+                          WHERE c.id = d.id AND c.label = spind_out_of_reach.label)))
+    SELECT listed, CASE WHEN may_read THEN 'no run has found it since the restore' ELSE 'permission denied' END
+    FROM missed JOIN spind_decisions listed USING (id, decided_at);
+END;
+COMMENT ON FUNCTION spind_out_of_reach(text) IS
+    'internal: the accepted and declared relationships that the current role cannot count, and why';
+
 CREATE FUNCTION spind_run_check(label text) RETURNS spind_count[]
 LANGUAGE c VOLATILE STRICT PARALLEL UNSAFE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION spind_run_check(text) IS 'internal: counts as the caller, and stores as the owner';
@@ -161,6 +193,9 @@ RETURNS TABLE (id bigint, dep_schema text, dep_table text, dep_columns text[],
                total bigint, orphan_rows bigint, placeholder_rows bigint, coverage float8,
                orphans_before bigint, change text, note text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    counted bigint;
+    missed bigint;
 BEGIN
     IF label = '' THEN
         RAISE invalid_parameter_value USING
@@ -175,8 +210,21 @@ BEGIN
            c.orphans_before, c.change, c.note
     FROM unnest(@extschema@.spind_run_check(coalesce(spind_check.label, ''))) c
     ORDER BY c.orphan_rows DESC, c.dep_path, c.ref_path, (c.relationship).id;
+    GET DIAGNOSTICS counted = ROW_COUNT;
 
-    IF NOT FOUND THEN
+    RETURN QUERY
+    SELECT (decided).id, (decided).dep_schema, (decided).dep_table, (decided).dep_columns,
+           (decided).ref_schema, (decided).ref_table, (decided).ref_columns, (decided).condition,
+           NULL::bigint, NULL::bigint, NULL::bigint, NULL::float8, NULL::bigint, 'not_checked', reason
+    FROM @extschema@.spind_out_of_reach(spind_check.label) ORDER BY 1;
+    GET DIAGNOSTICS missed = ROW_COUNT;
+    IF missed > 0 THEN
+        RAISE WARNING 'could not check % of the accepted or declared relationships', missed USING
+            HINT = 'Each needs SELECT on both sides. After a restore, those with a condition or a path '
+                   'also need spind_discover to find them, or spind_declare again.';
+    END IF;
+
+    IF counted + missed = 0 THEN
         RAISE NOTICE 'no relationship is watched' USING
             HINT = 'Name those to watch with spind_accept or spind_declare.';
     ELSIF current_setting('transaction_read_only')::boolean THEN

@@ -7,7 +7,11 @@ CREATE TYPE spind_link AS (
     ref_path        text[],
     constraint_name text,       -- NULL unless it is declared
     decision        text,
-    suggestion      spind_fk_suggestions
+    suggestion      spind_fk_suggestions,
+    -- The newest count, which a key can have without being suggested.
+    coverage        float8,
+    orphan_rows     bigint,
+    placeholder_rows bigint
 );
 COMMENT ON TYPE spind_link IS 'internal: a declared or suggested key';
 
@@ -32,19 +36,28 @@ BEGIN ATOMIC
             WHERE (e.label, e.dep_relid, e.dep_attnums, e.ref_relid, e.ref_attnums)
                   = (spind_links.label, r.dep_relid, r.dep_attnums, r.ref_relid, r.ref_attnums)
               AND (e.condition, e.subpath) IS NOT DISTINCT FROM (r.condition, r.subpath))),
-    declared AS MATERIALIZED (
-        SELECT DISTINCT ON (1) spind_identity(relationship) AS identity, relationship, name
-        FROM spind_own_foreign_keys ORDER BY 1, is_valid DESC, name),
     decided AS MATERIALIZED (
         SELECT spind_identity(relationship) AS identity, relationship, watched_as
         FROM spind_watched WHERE watched_as <> 'not_validated'),
+    -- A constraint with no id yet belongs to the soft-delete suggestion whose plan added it.
+    declared AS MATERIALIZED (
+        SELECT DISTINCT ON (1) coalesce(live.identity, spind_identity(k.relationship)) AS identity,
+               coalesce(live.relationship, k.relationship) AS relationship, name
+        FROM spind_own_foreign_keys k
+        LEFT JOIN suggested live ON (live.relationship).condition IS NOT NULL
+             AND spind_identity(spind_on_all_rows(live.relationship)) = spind_identity(k.relationship)
+        ORDER BY 1, is_valid DESC, name),
     scope (rels) AS MATERIALIZED (SELECT spind_label_tables(spind_links.label))
     SELECT ARRAY(
         SELECT (r, dep_path, ref_path, name, coalesce((suggestion).decision, watched_as),
-                suggestion)::spind_link
+                suggestion,
+                coalesce((suggestion).coverage, spind_coverage(n.total, n.orphan_rows + n.placeholder_rows)),
+                coalesce((suggestion).orphan_rows, n.orphan_rows),
+                coalesce((suggestion).placeholder_rows, n.placeholder_rows))::spind_link
         FROM suggested FULL JOIN declared USING (identity) FULL JOIN decided USING (identity),
              LATERAL (SELECT coalesce(suggested.relationship, declared.relationship,
                                       decided.relationship)) AS chosen (r),
+             spind_newest_count(CASE WHEN suggested.identity IS NULL THEN (r).id END, 0) AS n,
              spind_dep_path(r) AS dep_path,
              spind_path((r).ref_relid, (r).ref_attnums) AS ref_path, scope
         WHERE (rels IS NULL OR (r).dep_relid = ANY (rels))
@@ -95,8 +108,8 @@ RETURN nullif(concat_ws(', ',
              CASE (link).decision WHEN 'declared' THEN 'declared by hand' WHEN 'accepted' THEN 'accepted'
                   ELSE 'suggested' END
          WHEN NOT (spind_constraint_for((link).relationship)).is_valid THEN 'not validated' END,
-    CASE (link).suggestion.orphan_rows WHEN 0 THEN NULL WHEN 1 THEN '1 orphan'
-         ELSE (link).suggestion.orphan_rows::text || ' orphans' END,
+    CASE (link).orphan_rows WHEN 0 THEN NULL WHEN 1 THEN '1 orphan'
+         ELSE (link).orphan_rows::text || ' orphans' END,
     'where ' || spind_condition_sql((link).relationship)), '');
 COMMENT ON FUNCTION spind_caption(spind_link) IS
     'internal: how a key stands, in a few words; NULL for a valid constraint';

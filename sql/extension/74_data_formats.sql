@@ -26,8 +26,8 @@ RETURN json_build_object(
                                                     WHEN true THEN 'enforced'
                                                     WHEN false THEN 'not_validated' END),
             'label', (suggestion).label, 'score', (suggestion).score,
-            'confidence', (suggestion).confidence, 'coverage', (suggestion).coverage,
-            'orphan_rows', (suggestion).orphan_rows, 'placeholder_rows', (suggestion).placeholder_rows,
+            'confidence', (suggestion).confidence, 'coverage', coverage,
+            'orphan_rows', orphan_rows, 'placeholder_rows', placeholder_rows,
             'reasons', coalesce((suggestion).reasons, '{}'))
         FROM unnest(links) WITH ORDINALITY ORDER BY ordinality))::text || E'\n';
 COMMENT ON FUNCTION spind_export_json(spind_link[], text, regclass) IS

@@ -89,6 +89,14 @@ $node->safe_psql('restored_3', q{
 });
 my $accepted = q{SELECT id, condition FROM tools.spind_fk_suggestions WHERE decision = 'accepted'};
 my $copy = restore_from('restored_3');
+my (undef, $dormant, $warning) =
+  $node->psql($copy, q{SELECT change, note FROM tools.spind_check() WHERE dep_table = 'likes'});
+is($dormant, 'not_checked|no run has found it since the restore', 'a check lists what it cannot count yet');
+like($warning, qr/WARNING:  could not check 1 of/, 'and warns');
+is( $node->safe_psql($copy, q{
+        BEGIN; SELECT tools.spind_retract(id) FROM tools.spind_decisions WHERE has_condition;
+        SELECT count(*) FROM tools.spind_decisions WHERE has_condition; ROLLBACK}),
+    "\n0", 'such a decision can be retracted');
 $node->safe_psql($copy, q{SELECT count(*) FROM tools.spind_discover('public')});
 like($node->safe_psql($copy, $accepted), qr/^\d+\|owner_type = 'photo'$/, 'a decision keeps its condition');
 is($node->safe_psql($copy, $accepted), $node->safe_psql('restored_3', $accepted), 'and its id');

@@ -63,6 +63,19 @@ is(sql('SET spind.lock_wait = 10; SELECT dep_table, orphans_before, change, note
     "lines|1|not_checked|a table stayed locked\norders|200||", 'a check counts the others');
 $holder->quit;
 
+# The plan looks whether any placeholders are left.
+sql(q{CREATE SCHEMA held; CREATE TABLE held.teams (id int PRIMARY KEY);
+      INSERT INTO held.teams SELECT generate_series(101, 200);
+      CREATE TABLE held.players AS SELECT id AS team_id FROM held.teams UNION ALL SELECT 0;
+      CREATE TABLE held.trainers AS SELECT id AS team_id FROM held.teams;
+      SELECT count(*) FROM spind_discover('held')});
+$holder = hold('LOCK held.players');
+like(sql(q{SET spind.lock_wait = 10; SELECT spind_export('sql', 'held')}),
+    qr/players.*\n-- Not run, .* a table stayed locked.*\n\n.*trainers(?s:.*)^ALTER TABLE held.trainers/m,
+    'a script leaves out the plan of a locked table, and has the others');
+$holder->quit;
+sql(q{DELETE FROM spind_runs WHERE label = 'held'; DROP SCHEMA held CASCADE});
+
 # The engine counts the orders, and a query the few notes.
 sql(q{CREATE TABLE shop.notes AS SELECT 1 AS customer_id;
       ANALYZE shop.notes, shop.customers;

@@ -2,7 +2,7 @@
 -- Seven columns are for the diagrams, one is for the page's scripts, and the last asks for a plan.
 WITH counts AS MATERIALIZED (
     SELECT (relationship).id, relationship, counted_at, total, orphan_rows, placeholder_rows,
-           is_check, is_latest AND change IS DISTINCT FROM 'gone' AS is_followed
+           is_latest AND change IS DISTINCT FROM 'gone' AS is_followed
     FROM @extschema@.spind_readable_counts
     WHERE orphan_rows IS NOT NULL AND ($1::text IS NULL OR label = $1)),
 newest AS MATERIALIZED (SELECT DISTINCT ON (id) * FROM counts ORDER BY id, counted_at DESC),
@@ -28,7 +28,6 @@ keys AS MATERIALIZED (
 schemas AS (
     SELECT count(DISTINCT name) > 1 AS are_several
     FROM keys, unnest(ARRAY[dep_path[1], ref_path[1]]) AS name),
--- A check since the run has the newer counts.
 described AS MATERIALIZED (
     SELECT (r).id, (r).dep_relid::text AS dep, (r).ref_relid::text AS ref,
            concat(CASE WHEN are_several THEN dep_path[1] || '.' END, dep_path[2]) AS dep_name,
@@ -40,16 +39,13 @@ described AS MATERIALIZED (
            coalesce(n.placeholder_rows, (suggestion).placeholder_rows) AS placeholder_rows,
            coalesce(@extschema@.spind_coverage(n.total, n.orphan_rows + n.placeholder_rows),
                     (suggestion).coverage) AS coverage,
-           CASE WHEN (suggestion).id IS NOT NULL AND n.id IS NULL THEN (suggestion).status
-                WHEN (suggestion).id IS NULL AND (@extschema@.spind_constraint_for(r)).is_valid
-                THEN 'enforced'
-                -- A check counts only the rows that meet a condition, but a constraint judges all.
-                ELSE (@extschema@.spind_status(r, n.orphan_rows + n.placeholder_rows = 0
-                          AND ((r).condition IS NULL OR (suggestion).status = 'ready'))).status
+           CASE WHEN (suggestion).id IS NOT NULL THEN (suggestion).status
+                WHEN (@extschema@.spind_constraint_for(r)).is_valid THEN 'enforced'
+                ELSE (@extschema@.spind_status(r, n.orphan_rows + n.placeholder_rows = 0)).status
            END AS status,
            coalesce(history.counts, '[]') AS history
     FROM keys CROSS JOIN schemas
-    LEFT JOIN newest n ON n.id = (r).id AND n.is_followed AND (n.is_check OR (suggestion).id IS NULL)
+    LEFT JOIN newest n ON n.id = (r).id AND n.is_followed AND (suggestion).id IS NULL
     LEFT JOIN history ON history.id = (r).id)
 SELECT dep, dep_name, array_to_string(dep_columns, ', '),
        ref, ref_name, array_to_string(ref_columns, ', '),
