@@ -57,9 +57,13 @@ for my $damage (sort keys %damages)
 SKIP:
 {
     skip 'needs prlimit', 1 if system('prlimit --version >/dev/null 2>&1') != 0;
-    my $session = $node->background_psql('postgres', on_error_stop => 0);
-    my $pid = $session->query_safe("SET client_min_messages = warning; SET spind.max_workers = 0;
-                                    SELECT pg_backend_pid()");
+    my ($session, $pid);
+    my $connect = sub {
+        $session = $node->background_psql('postgres', on_error_stop => 0);
+        $pid = $session->query_safe("SET client_min_messages = warning; SET spind.max_workers = 0;
+                                     SELECT pg_backend_pid()");
+    };
+    $connect->();
     $session->query_safe($SHOP_RUN);
 
     # Runs with a soft limit on the backend, and returns the output and the errors.
@@ -82,6 +86,11 @@ SKIP:
     is(($limited->('nofile', 64, "SET spind.chunk_rows = 100; SET spind.merge_fan_in = 2; $unstored
                                   RESET spind.chunk_rows; RESET spind.merge_fan_in"))[0],
         $stored, 'few open files are enough');
+
+    # What earlier runs freed could serve a whole run, so a new session only loads the library.
+    $session->quit;
+    $connect->();
+    $session->query_safe(q{SELECT count(*) FROM spind_discover('shop', exclude => '{%}', store => false)});
 
     # A little more memory each time, so that different allocations fail.
     my @errors;
