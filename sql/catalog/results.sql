@@ -90,7 +90,8 @@ CREATE TABLE spind_internal.evidence (
     total            bigint NOT NULL,
     orphan_rows      bigint NOT NULL,
     placeholder_rows bigint NOT NULL,
-    reasons          text[] NOT NULL
+    reasons          text[] NOT NULL,
+    deleted_orphan_rows bigint
 );
 CREATE INDEX ON spind_internal.evidence (dep_relid);
 COMMENT ON TABLE spind_internal.evidence IS
@@ -127,7 +128,8 @@ CREATE TABLE spind_internal.counts (
     orphans_before   bigint,
     below_threshold  boolean,
     change           text,
-    note             text
+    note             text,
+    deleted_orphan_rows bigint
 );
 CREATE INDEX ON spind_internal.counts (run_id);
 CREATE INDEX ON spind_internal.counts (id);

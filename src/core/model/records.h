@@ -165,6 +165,9 @@ struct Tally {
   std::int64_t total = 0;
   std::int64_t orphan_rows = 0;
   std::int64_t placeholder_rows = 0;
+  // Soft-deleted rows with no parent, placeholders included.  They are outside the total, yet block
+  // the constraint.  Absent for other relationships, and in what version 0.1.0 stored.
+  std::optional<std::int64_t> deleted_orphan_rows{};
 
   [[nodiscard]] std::int64_t matched() const { return total - orphan_rows - placeholder_rows; }
   [[nodiscard]] bool is_clean() const { return matched() == total; }
@@ -195,6 +198,7 @@ struct Evidence {
     visit("orphan_rows", self.tally.orphan_rows);
     visit("placeholder_rows", self.tally.placeholder_rows);
     visit("reasons", self.reasons);
+    visit("deleted_orphan_rows", self.tally.deleted_orphan_rows);
   }
 };
 
@@ -269,6 +273,7 @@ struct Count {
   std::optional<std::int64_t> total;
   std::optional<std::int64_t> orphan_rows;
   std::optional<std::int64_t> placeholder_rows;
+  std::optional<std::int64_t> deleted_orphan_rows;
   std::optional<std::int64_t> orphans_before;
   std::optional<bool> below_threshold;
   std::optional<Change> change;
@@ -276,14 +281,18 @@ struct Count {
 
   [[nodiscard]] std::optional<Tally> tally() const {
     if (!total) return std::nullopt;
-    return Tally{*total, orphan_rows.value_or(0), placeholder_rows.value_or(0)};
+    return Tally{*total, orphan_rows.value_or(0), placeholder_rows.value_or(0),
+                 deleted_orphan_rows};
   }
   void set_tally(const Tally& counted) {
     total = counted.total;
     orphan_rows = counted.orphan_rows;
     placeholder_rows = counted.placeholder_rows;
+    deleted_orphan_rows = counted.deleted_orphan_rows;
   }
-  void clear_tally() { total = orphan_rows = placeholder_rows = std::nullopt; }
+  void clear_tally() {
+    total = orphan_rows = placeholder_rows = deleted_orphan_rows = std::nullopt;
+  }
   [[nodiscard]] std::optional<std::int64_t> last_orphans() const {
     return orphan_rows ? orphan_rows : orphans_before;
   }
@@ -308,6 +317,7 @@ struct Count {
     visit("below_threshold", self.below_threshold);
     visit("change", self.change);
     visit("note", self.note);
+    visit("deleted_orphan_rows", self.deleted_orphan_rows);
   }
 };
 
