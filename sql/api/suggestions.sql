@@ -4,7 +4,7 @@ CREATE OR REPLACE FUNCTION spind_internal.list_suggestions()
 RETURNS TABLE (id bigint, label text, dep_schema text, dep_table text, dep_columns text[],
                ref_schema text, ref_table text, ref_columns text[], condition text,
                score float8, confidence text, coverage float8, orphan_rows bigint, placeholder_rows bigint,
-               status text, reasons text[], decision text, run_id bigint)
+               status text, reasons text[], decision text, run_id bigint, deleted_orphan_rows bigint)
 LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'spind_list_suggestions';
 COMMENT ON FUNCTION spind_internal.list_suggestions IS 'what spind_fk_suggestions shows';
 
@@ -22,6 +22,8 @@ COMMENT ON COLUMN @extschema@.spind_fk_suggestions.orphan_rows IS
 COMMENT ON COLUMN @extschema@.spind_fk_suggestions.status IS
     'ready, needs_cleanup, blocked, monitor_only or not_validated';
 COMMENT ON COLUMN @extschema@.spind_fk_suggestions.decision IS 'accepted, declared or NULL';
+COMMENT ON COLUMN @extschema@.spind_fk_suggestions.deleted_orphan_rows IS
+    'soft-deleted rows with no parent, which also block the constraint; NULL for other suggestions';
 
 CREATE OR REPLACE FUNCTION @extschema@.spind_explain(
     dep regclass, dep_columns text[], ref regclass DEFAULT NULL, ref_columns text[] DEFAULT NULL)

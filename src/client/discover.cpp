@@ -24,7 +24,7 @@ Listing suggestions(const Parameter& label) {
       ORDER BY score DESC NULLS LAST, id)",
           {label},
           "id, confidence, status, orphan_rows AS orphans, nullif(placeholder_rows, 0) AS "
-          "placeholders," +
+          "placeholders, deleted_orphan_rows AS deleted_orphans," +
               relationship_text("condition") + " AS relationship",
           "No suggestions."};
 }

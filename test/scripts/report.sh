@@ -10,7 +10,7 @@ cd "$scratch/pages"
 
 quietly sql -c 'CREATE EXTENSION spind' -f "$checkout/scripts/demo/shop.sql" \
   -f "$checkout/test/scripts/report/schemas.sql"
-for label in shop decay large; do
+for label in shop decay bin large; do
   spind report --label "$label" -o "$label.html"
 done
 spind report --label shop -U clerk -o clerk.html

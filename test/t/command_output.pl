@@ -171,6 +171,7 @@ sql(q{CREATE SCHEMA soft;
       CREATE TABLE soft.sales AS SELECT CASE WHEN i > 300 THEN 777 ELSE i % 100 + 1 END AS shop_id, i > 300 AS is_deleted
       FROM generate_series(1, 400) i});
 my $soft = json_of(qw(discover soft))->[0]{id};
+prints([qw(suggest --label soft)], qr/ orphans +deleted_orphans .*\n.*\n.* 0 +100  soft\.sales/, 'both counts are listed');
 like(prints([ 'orphans', $soft ], qr/\ANo orphans in the live rows/, 'orphans of a soft delete')->{error},
     qr/notice: .*see --all-rows/, 'point to the deleted rows');
 is(prints([ 'orphans', $soft, '--all-rows' ], qr/^ *100  missing  777$/m, '--all-rows lists those')->{error},

@@ -53,6 +53,8 @@ empty_copy('CREATE EXTENSION spind');
 restore('--username=keeper');
 
 sql(slurp_file('test/upgrade/store.sql'));
+sql(slurp_file('test/upgrade/soft_delete.sql'));
+is(sql('SELECT max(deleted_orphan_rows) FROM spind_fk_suggestions'), 56, 'deleted rows have orphans');
 like(sql(q{SELECT * FROM spind_decisions WHERE decision = 'declared'}),
     qr/\|app\|renamed\|\{second,tenant\}\|app\|a "parent"\|/, 'a decision has followed the renames');
 
@@ -114,7 +116,7 @@ empty_copy('CREATE EXTENSION spind');
 restore('--username=keeper');
 is_same('a plain owner dumps after REVOKE ALL ON ALL TABLES, and restores', 'SET ROLE keeper;');
 
-take_dump('--username=clerk', '--data-only', '--exclude-schema=app');
+take_dump('--username=clerk', '--data-only', '--exclude-schema=(app|bin)');
 my $seen = slurp_file($file);
 ok($seen =~ /customer_id/ && $seen !~ /photo|whole key/, 'a dump holds only what its role may see');
 

@@ -3,6 +3,7 @@ SELECT * FROM spind_runs ORDER BY run_id;
 SELECT id, decision, dep_schema, dep_table, dep_columns, ref_schema, ref_table, ref_columns, has_condition,
        decided_by, decided_at, for_everyone, note, condition
 FROM spind_decisions ORDER BY id, decided_by;
-SELECT * FROM spind_fk_suggestions ORDER BY label, id;
+-- Release 0.1.0 lacks some columns, which must be null for what it stored.
+SELECT jsonb_strip_nulls(to_jsonb(s)) FROM spind_fk_suggestions s ORDER BY label, id;
 SELECT * FROM spind_history ORDER BY run_id, id;
 SELECT * FROM spind_changes;

@@ -56,6 +56,7 @@ test_update() {
   ask published store >/dev/null
   decisions published >"$scratch/decisions"
   pg_dump --format=custom --file="$scratch/release.dump" published
+  ask published soft_delete >/dev/null
   sql -d published -c 'ALTER SCHEMA public RENAME TO "Far Away"' \
     -c 'ALTER DATABASE published SET search_path = "Far Away"'
   publish published
@@ -75,6 +76,8 @@ test_update() {
   done
   check "and a user's views" prints "$scratch/own_views" own_views
   check "and the decisions in a renamed schema" prints "$scratch/decisions" decisions published
+  check "what the release did not count is null" answers published \
+    "SELECT orphan_rows, deleted_orphan_rows FROM spind_fk_suggestions WHERE label = 'bin'" '0|'
   install_as_dba fresh
   ask fresh objects >"$scratch/objects"
   check "the objects are those of a fresh install" prints "$scratch/objects" ask app objects

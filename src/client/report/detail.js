@@ -52,6 +52,7 @@ function showFacts(s) {
     ['coverage', s.coverage === null ? null : percent(s.coverage)],
     ['orphans', s.orphan_rows === null ? null : number(s.orphan_rows)],
     ['placeholders', s.placeholder_rows ? number(s.placeholder_rows) : null],
+    ['deleted orphans', s.deleted_orphan_rows === null ? null : number(s.deleted_orphan_rows)],
   ];
   byId('facts').replaceChildren(
       ...facts.filter(([, value]) => value)

@@ -6,7 +6,8 @@ WITH keys AS MATERIALIZED (
          jsonb_to_recordset((export->'relationships') || (export->'lost')) AS key (
              id bigint, dep_schema name, dep_table name, dep_columns text[], ref_schema name, ref_table name,
              ref_columns text[], condition text, decision text, status text, label text, score float8,
-             confidence text, reasons text[], coverage float8, orphan_rows bigint, placeholder_rows bigint)),
+             confidence text, reasons text[], coverage float8, orphan_rows bigint, placeholder_rows bigint,
+             deleted_orphan_rows bigint)),
 tables AS MATERIALIZED (
     SELECT schema, name, to_char(row_number() OVER (ORDER BY schema, name), 'FM0000000') AS number,
            concat(CASE WHEN min(schema) OVER () <> max(schema) OVER () THEN schema || '.' END, name) AS title

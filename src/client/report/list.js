@@ -50,6 +50,13 @@ const columns = [
     value: s => s.placeholder_rows,
     cell: s => [number(s.placeholder_rows)]
   },
+  suggestions.some(s => s.deleted_orphan_rows !== null) && {
+    title: 'Deleted orphans',
+    style: 'number',
+    sign: -1,
+    value: s => s.deleted_orphan_rows,
+    cell: s => [number(s.deleted_orphan_rows)]
+  },
   {title: 'Status', value: s => s.status, cell: s => [pill(s.status)]},
 ].filter(Boolean);
 let order = {column: columns[3], sign: -1};

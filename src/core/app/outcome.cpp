@@ -30,14 +30,10 @@ Evidence evidence_of(const Contents& contents, const rank::Evidence& ranked, con
     sides.condition = {contents.columns[condition->column].attnum, condition->kind,
                        condition->value};
   }
-  return {run.run_id,
-          run.label,
-          std::move(sides),
-          ranked.place,
-          ranked.is_suggested,
-          ranked.score,
-          tally_of(ranked.dependency),
-          ranked.reasons};
+  Tally tally = tally_of(ranked.dependency);
+  if (ranked.deleted_violations) tally.deleted_orphan_rows = as_bigint(*ranked.deleted_violations);
+  return {run.run_id,   run.label, std::move(sides), ranked.place, ranked.is_suggested,
+          ranked.score, tally,     ranked.reasons};
 }
 
 // Reuses the memory of the side before, as there may be millions.

@@ -36,6 +36,8 @@ struct Evidence {
   std::vector<std::string> reasons;
   // The counts are then of the rows that meet it.
   std::optional<Condition> condition{};
+  // The violations in the rows that a soft delete's condition leaves out.
+  std::optional<std::uint64_t> deleted_violations{};
 };
 
 struct Ranking {

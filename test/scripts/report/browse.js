@@ -104,6 +104,14 @@ async function browseDecay() {
   same('a check has the last word', counts('copies'), ['99.66%', '▲2 2', 'needs cleanup']);
 }
 
+async function browseSoftDeletes() {
+  await openReport('bin.html');
+  same('orphans in deleted rows are listed', [column(6), column(7)], [['0'], ['56']]);
+  same(
+      'and are a fact', [texts('#facts dt').at(-1), texts('#facts dd').at(-1)],
+      ['deleted orphans', '56']);
+}
+
 async function browseAsClerk() {
   await openReport('clerk.html');
   same('a hidden score is a dash', [column(2), column(4)], [['order_items (product_id)'], ['–']]);
@@ -136,6 +144,7 @@ async function browseLarge() {
 
 browseShop()
     .then(browseDecay)
+    .then(browseSoftDeletes)
     .then(browseAsClerk)
     .then(browseLarge)
     .then(() => say('finished'), error => say(`not ok - report: ${error}`));

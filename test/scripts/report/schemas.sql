@@ -1,5 +1,6 @@
--- The sample shop with a history; a relationship that its orphans have cost its suggestion; a role that
--- may read only some of the shop; and a schema too large to draw at a glance, with markup for names.
+-- The sample shop with a history; a relationship that its orphans have cost its suggestion; orphans in
+-- soft-deleted rows; a role that may read only some of the shop; and a schema too large to draw at a
+-- glance, with markup for names.
 
 SET search_path = shop, public;
 PREPARE run AS SELECT count(*) FROM spind_discover(label => 'shop', tables =>
@@ -22,6 +23,13 @@ SELECT count(*) FROM spind_discover('decay');
 SELECT spind_accept(id) FROM spind_fk_suggestions WHERE dep_table = 'copies';
 DELETE FROM shelves WHERE id = 1001;
 SELECT count(*) FROM spind_check('decay');
+
+CREATE SCHEMA bin;
+SET search_path = bin, public;
+CREATE TABLE users (id integer PRIMARY KEY);
+INSERT INTO users SELECT generate_series(1, 300);
+CREATE TABLE notes AS SELECT i AS user_id, i > 300 AS is_deleted FROM generate_series(1, 356) i;
+SELECT count(*) FROM spind_discover('bin');
 
 CREATE ROLE clerk LOGIN;
 GRANT USAGE ON SCHEMA shop TO clerk;
