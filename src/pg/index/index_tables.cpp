@@ -2,12 +2,14 @@
 
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "pg/catalog/relations.h"
 #include "pg/session.h"
 
 extern "C" {
 #include "access/htup_details.h"
+#include "catalog/namespace.h"
 #include "storage/lmgr.h"
 #include "utils/lsyscache.h"
 }
@@ -17,6 +19,8 @@ namespace {
 
 constexpr long kRowsPerFetch = 256;
 constexpr std::size_t kMostColumns = 16;
+
+std::string callers_search_path;
 
 }  // namespace
 
@@ -105,8 +109,16 @@ void IndexTables::visit(const std::string& sql, Mode mode, Parameters parameters
 }
 
 void with_index_tables(const std::function<void()>& action) {
+  struct Restore {
+    std::string outer;
+    ~Restore() { callers_search_path.swap(outer); }
+  } restore{std::exchange(callers_search_path, namespace_search_path)};
   with_settings({kSafeSearchPath, {"jit", "off"}, {"enable_bitmapscan", "on"}},
                 [&] { with_spi(action); });
+}
+
+void with_callers_search_path(const std::function<void()>& action) {
+  with_settings({{"search_path", callers_search_path.c_str()}}, action);
 }
 
 }  // namespace spind::pg

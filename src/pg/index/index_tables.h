@@ -105,5 +105,7 @@ class IndexTables {
 
 // Gives the action what IndexTables needs.
 void with_index_tables(const std::function<void()>& action);
+// Within that, for a view or a foreign table, whose functions may look names up.
+void with_callers_search_path(const std::function<void()>& action);
 
 }  // namespace spind::pg

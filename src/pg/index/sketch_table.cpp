@@ -6,6 +6,7 @@
 #include "core/engine/buffer.h"
 #include "core/search/index.h"
 #include "pg/catalog/lock_watch.h"
+#include "pg/index/index_tables.h"
 #include "pg/read/cursor.h"
 #include "pg/read/encoder.h"
 #include "pg/read/read_tables.h"
@@ -204,7 +205,8 @@ TableSketch sketch_table(Inventory& inventory, engine::TableId id, BufferAccessS
   if (table.leaves) {
     with_sequential_scans([&] { read(parts_of(table, throttled(MaxBlockNumber))); });
   } else if (const Obstacle obstacle = as_restricted_reader(table.relid, inventory.patience, [&] {
-               return read({{table.relid, Access::kQuery}});
+               with_callers_search_path([&] { read({{table.relid, Access::kQuery}}); });
+               return sketch.obstacle;
              })) {
     return {0, {}, obstacle};
   }

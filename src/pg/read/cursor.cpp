@@ -15,6 +15,7 @@ extern "C" {
 #include "catalog/pg_authid.h"
 #include "catalog/pg_class.h"
 #include "executor/spi.h"
+#include "executor/tstoreReceiver.h"
 #include "optimizer/planner.h"
 #include "tcop/pquery.h"
 #include "utils/snapmgr.h"
@@ -22,6 +23,8 @@ extern "C" {
 
 namespace spind::pg {
 namespace {
+
+constexpr std::uint64_t kRowsPerBatch = 1024;
 
 planner_hook_type next_planner_hook = nullptr;
 
@@ -138,6 +141,41 @@ std::uint64_t fetch_from(Portal portal, std::uint64_t rows, DestReceiver* receiv
       [&] { return PortalRunFetch(portal, FETCH_FORWARD, static_cast<long>(rows), receiver); });
 }
 
+// A change of settings costs too much to make for each row, so the rows wait in batches.
+std::uint64_t fetch_in_batches(Portal portal, std::uint64_t rows, DestReceiver* receiver) {
+  Tuplestorestate* batch = nullptr;
+  DestReceiver* keeper = nullptr;
+  TupleTableSlot* row = nullptr;
+  guarded([&] {
+    batch = tuplestore_begin_heap(false, false, work_mem);
+    keeper = CreateDestReceiver(DestTuplestore);
+    SetTuplestoreDestReceiverParams(keeper, batch, CurrentMemoryContext, false, nullptr, nullptr);
+    row = MakeSingleTupleTableSlot(portal->tupDesc, &TTSOpsMinimalTuple);
+  });
+  std::uint64_t sent = 0;
+  for (std::uint64_t asked = 0; sent == asked && sent < rows;) {
+    asked = std::min(rows, sent + kRowsPerBatch);
+    fetch_from(portal, asked - sent, keeper);
+    with_fixed_printing([&] {
+      guarded([&] {
+        while (tuplestore_gettupleslot(batch, true, false, row) &&
+               receiver->receiveSlot(row, receiver)) {
+          CHECK_FOR_INTERRUPTS();
+          ++sent;
+        }
+        ExecClearTuple(row);
+        tuplestore_clear(batch);
+      });
+    });
+  }
+  guarded([&] {
+    ExecDropSingleTupleTableSlot(row);
+    keeper->rDestroy(keeper);
+    tuplestore_end(batch);
+  });
+  return sent;
+}
+
 // One snapshot finds the rows of one file in the same order each time.
 bool skip_rows(Portal portal, std::uint64_t rows) {
   const auto nothing = [](DestReceiver*) {};
@@ -168,7 +206,7 @@ Obstacle lock_and_read(ScanTarget& target, const std::vector<std::string>& names
   const bool is_intact = !is_query || !would_misread(GetActiveSnapshot(), relid);
   if (is_intact && skip_rows(portal, target.rows_sent)) {
     read([&](std::size_t rows, DestReceiver* receiver) {
-      const std::uint64_t sent = fetch_from(portal, rows, receiver);
+      const std::uint64_t sent = (is_query ? fetch_in_batches : fetch_from)(portal, rows, receiver);
       target.rows_sent += sent;
       return sent;
     });
@@ -183,6 +221,20 @@ Obstacle lock_and_read(ScanTarget& target, const std::vector<std::string>& names
 }  // namespace
 
 void install_cursor_hook() { next_planner_hook = std::exchange(planner_hook, plan_as_owner); }
+
+void with_fixed_printing(const std::function<void()>& action) {
+  with_settings({kSafeSearchPath,
+                 {"DateStyle", "ISO, MDY"},
+                 {"IntervalStyle", "postgres"},
+                 {"TimeZone", "UTC"},
+                 {"extra_float_digits", "1"},
+                 {"bytea_output", "hex"},
+                 {"lc_monetary", "C"},
+                 {"lc_numeric", "C"},
+                 {"lc_time", "C"},
+                 {"quote_all_identifiers", "off"}},
+                action);
+}
 
 Obstacle scan(ScanTarget& target, const std::vector<std::string>& columns,
               BufferAccessStrategy ring, const std::function<void(const FetchRows&)>& read) {

@@ -22,6 +22,9 @@ namespace spind::pg {
 // Installs the planner hook, which does nothing to any other query.
 void install_cursor_hook();
 
+// Tokens are made under these settings, as some come from how a value prints.
+void with_fixed_printing(const std::function<void()>& action);
+
 enum class Access : std::uint8_t {
   kTable,      // its own rows, on the caller's privileges
   kPartition,  // its own rows, on the privileges already checked on the partitioned table
@@ -43,7 +46,8 @@ struct ScanTarget {
 using FetchRows = std::function<std::uint64_t(std::size_t rows, DestReceiver* receiver)>;
 
 // Has `read` fetch the target's rows under the active snapshot, by which the columns are named.
-// Needs an SPI connection, and for Access::kQuery must run within while_locked().
+// Needs an SPI connection, and for Access::kQuery must run within while_locked().  Such a query
+// runs under the current settings, while its receiver runs with_fixed_printing().
 //
 // Any other scan stops for a session that wants its lock.  It then reports the table as locked, and
 // goes on from that row when it is called again.  `read` can thus be called several times.

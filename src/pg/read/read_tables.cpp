@@ -28,6 +28,10 @@ constexpr std::uint64_t kTasksPerProcess = 16;
 constexpr std::uint64_t kThrottledTasksPerSecond = 10;
 constexpr std::uint64_t kMostBlocksPerLock = 1024;
 
+// An error is better than hidden rows, should a policy appear on a table.
+constexpr Setting kNoHiddenRows{"row_security", "off"};
+constexpr Setting kNoExclusion{"constraint_exclusion", "off"};
+
 // A view's functions, and the domain checks of a foreign table, run as whoever selects.  So that is
 // the owner, where the caller can only lose rights by it.  For a foreign table this also picks the
 // user mapping, and only a superuser gives up their own.
@@ -236,13 +240,15 @@ std::vector<ScanTarget> parts_of(const TableEntry& table, std::uint64_t most_blo
 }
 
 void with_sequential_scans(const std::function<void()>& action) {
-  with_settings({{"enable_seqscan", "on"},
+  with_settings({kNoHiddenRows,
+                 kNoExclusion,
+                 {"enable_seqscan", "on"},
                  {"enable_indexscan", "off"},
                  {"enable_indexonlyscan", "off"},
                  {"enable_bitmapscan", "off"},
                  // A scan that gave way must begin where it began before.
                  {"synchronize_seqscans", "off"}},
-                action);
+                [&] { with_fixed_printing(action); });
 }
 
 Obstacle as_restricted_reader(Oid relid, Patience& patience,
@@ -255,7 +261,9 @@ Obstacle as_restricted_reader(Oid relid, Patience& patience,
     // From PostgreSQL 16 on, transaction_read_only cannot be set for just a while.  The rollback
     // restores the variable, and any setting that the owner's code changes.
     XactReadOnly = true;
-    as_role(reader_of(*relation), [&] { obstacle = action(); });
+    const auto select = [&] { as_role(reader_of(*relation), [&] { obstacle = action(); }); };
+    if (relation->kind == RELKIND_VIEW) return select();
+    with_settings({kNoHiddenRows, kNoExclusion}, select);
   };
   return while_locked({&relid, 1}, patience, read) == LockOutcome::kDone
              ? obstacle
@@ -264,25 +272,7 @@ Obstacle as_restricted_reader(Oid relid, Patience& patience,
 
 void under_scan_settings(Snapshot snapshot, const std::function<void()>& action) {
   guarded([&] { PushCopiedSnapshot(snapshot); });
-  with_settings(
-      {
-          kSafeSearchPath,
-          // How values print.
-          {"DateStyle", "ISO, MDY"},
-          {"IntervalStyle", "postgres"},
-          {"TimeZone", "UTC"},
-          {"extra_float_digits", "1"},
-          {"bytea_output", "hex"},
-          {"lc_monetary", "C"},
-          {"lc_numeric", "C"},
-          {"lc_time", "C"},
-          {"quote_all_identifiers", "off"},
-          // An error is better than hidden rows, should a policy appear.
-          {"row_security", "off"},
-          {"constraint_exclusion", "off"},
-          {"jit", "off"},
-      },
-      action);
+  with_settings({{"jit", "off"}}, action);
   guarded([&] {
     PopActiveSnapshot();
     UnregisterSnapshot(snapshot);

@@ -15,7 +15,8 @@ namespace spind::pg {
 // Every scan runs within this, which unregisters the inventory's snapshot when it is done,
 void under_scan_settings(Snapshot snapshot, const std::function<void()>& action);
 // and within one of these: the first for a table's leaves, the second for a query on a relation.
-// That one gives way as while_locked() does, so its action may be run again.
+// That one keeps the caller's settings, on which the rows can depend.  It gives way as
+// while_locked() does, so its action may be run again.
 void with_sequential_scans(const std::function<void()>& action);
 Obstacle as_restricted_reader(Oid relid, Patience& patience,
                               const std::function<Obstacle()>& action);
