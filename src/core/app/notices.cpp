@@ -67,8 +67,9 @@ void report_omissions(Database& database, const Request& request, const Omission
 }
 
 void report_search(Database& database, const engine::Report& report) {
-  if (report.kept_likeliest) {
-    database.notice({"kept only each column's likeliest parents among keys",
+  if (report.kept_likeliest || report.cut_empty_columns) {
+    database.notice({subst("kept only each %scolumn's likeliest parents among keys",
+                           report.kept_likeliest ? "" : "empty "),
                      "Raise the budget, or use search => 'all', to list them all.",
                      R"(There are more unary dependencies than "spind.result_budget" allows.)"});
   }

@@ -72,13 +72,23 @@ void Discovery::search_unary(const ParentHints& hints) {
   UnarySearch search(leader_, data_, columns_, keys_, options_);
   report_.candidates.push_back(search.candidates());
   std::optional<UnaryOutcome> outcome = search.find_all(most, hints);
+  const bool fits =
+      outcome && (!options_.include_empty || search.add_empty_columns(outcome->results, most));
+  if (!fits && !is_auto) {
+    throw TooManyCandidates({.arity = 1, .count = most, .count_is_complete = false});
+  }
   if (!outcome) {
-    if (!is_auto) throw TooManyCandidates({.arity = 1, .count = most, .count_is_complete = false});
     find_all_keys();
     leader_.enter(Phase::kValidate);
     outcome = search.find_likeliest(hints);
     report_.kept_likeliest = true;
     keys_only_ = true;
+    mark_incomplete_from(1);
+  }
+  // Empty columns give way by themselves.  To narrow the search for them would cost suggestions.
+  if (!fits && options_.include_empty) {
+    if (hints) search.add_empty_columns(outcome->results, UINT64_MAX, hints(keys_.by_table()));
+    report_.cut_empty_columns = true;
     mark_incomplete_from(1);
   }
   excused_ = std::move(outcome->excused);

@@ -29,6 +29,8 @@ struct Report {
   std::optional<unsigned> complete_arity;
   // Where `auto` held back: it kept only the likeliest parents,
   bool kept_likeliest = false;
+  // did so for the empty columns,
+  bool cut_empty_columns = false;
   // searched only into keys from this arity on,
   std::optional<unsigned> narrowed_at;
   // did not search this arity at all,

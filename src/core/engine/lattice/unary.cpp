@@ -111,24 +111,26 @@ UnaryOutcome UnarySearch::outcome_of(std::span<const Match> matches) const {
   return outcome;
 }
 
-// Returns false if that makes more results than `most`.
-bool UnarySearch::add_empty_columns(std::vector<UnaryResult>& results, std::uint64_t most) const {
+bool UnarySearch::add_empty_columns(std::vector<UnaryResult>& results, std::uint64_t most,
+                                    const std::function<Columns(ColumnId)>& parents_of) const {
   const Nulls nulls = options_.counting.nulls;
-  Columns eligible;
-  for (ColumnId id = 0; id < data_.profiles.size(); ++id) {
-    if (is_eligible(id)) eligible.push_back(id);
-  }
+  const std::size_t before = results.size();
+  Columns parents(data_.profiles.size());
+  std::iota(parents.begin(), parents.end(), 0);
   for (ColumnId dep = 0; dep < data_.profiles.size() && results.size() <= most; ++dep) {
     const Side side = side_of(data_.profiles[dep], nulls);
     if (side.rows > 0 || (nulls == Nulls::kUnique && side.null_rows > 0)) continue;
     process_.check_interrupts();
-    for (const ColumnId ref : eligible) {
+    if (parents_of) parents = parents_of(dep);
+    for (const ColumnId ref : parents) {
       if (!is_candidate(dep, ref)) continue;
       results.push_back(
           {{dep, ref}, counts_of({}, side_of(data_.profiles[ref], nulls), 0, options_.counting)});
     }
   }
-  return results.size() <= most;
+  if (results.size() <= most) return true;
+  results.resize(before);
+  return false;
 }
 
 std::optional<UnaryOutcome> UnarySearch::find_all(std::uint64_t most, const ParentHints& hints) {
@@ -147,7 +149,6 @@ std::optional<UnaryOutcome> UnarySearch::find_all(std::uint64_t most, const Pare
   }
   if (matches.size() > most) return std::nullopt;
   UnaryOutcome outcome = outcome_of(matches);
-  if (options_.include_empty && !add_empty_columns(outcome.results, most)) return std::nullopt;
   if (has_too_many_excused) outcome.excused = find_likeliest(hints).excused;
   return outcome;
 }

@@ -42,13 +42,17 @@ class UnarySearch {
   // Finds for each column its few likeliest parents among the parts of keys.
   UnaryOutcome find_likeliest(const ParentHints& hints);
 
+  // Adds each column that has no value, as within all others or else within `parents_of` it.
+  // Adds nothing and returns false if that would make more results than `most`.
+  bool add_empty_columns(std::vector<UnaryResult>& results, std::uint64_t most,
+                         const std::function<Columns(ColumnId)>& parents_of = nullptr) const;
+
  private:
   [[nodiscard]] std::vector<Referenced> describe_columns() const;
   [[nodiscard]] std::vector<Dependent> find_dependents() const;
   [[nodiscard]] bool is_eligible(ColumnId column) const;
   [[nodiscard]] bool is_candidate(ColumnId dep, ColumnId ref) const;
   [[nodiscard]] UnaryOutcome outcome_of(std::span<const Match> matches) const;
-  bool add_empty_columns(std::vector<UnaryResult>& results, std::uint64_t most) const;
 
   Process& process_;
   const Data& data_;
