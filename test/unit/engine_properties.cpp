@@ -237,6 +237,7 @@ RC_GTEST_PROP(Engine, NarrowedSearchIsExactAndCompleteAsFarAsItSays, ()) {
     }
   }
   if (report.kept_likeliest) return;
+  if (report.cut_empty_columns) options.include_empty = false;
   options.search = Search::kKeys;
   options.max_arity = run.discovery->options().max_arity;
   for (const auto& result : search_by_definition(database, options)) {
