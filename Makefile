@@ -17,6 +17,12 @@ CLI_SOURCES := $(call sources,src/client) src/core/model/json.cpp src/core/model
 CLI_ASSETS := src/client/help.txt $(filter-out %.cpp %.h,$(wildcard src/client/report/*))
 UNIT_SOURCES := $(call sources,test/unit)
 
+# Most of the compiler's time goes into headers, so a folder compiles much faster as one file.
+# $(call by_folder,DIRECTORIES,SOURCES) replaces the sources below the directories with such files.
+# A source for another instruction set stays apart, as it includes the same library differently.
+joinable = $(filter-out %_avx2.cpp,$(filter $(addsuffix /%,$(1)),$(2)))
+by_folder = $(patsubst %/,build/folders/%.cpp,$(sort $(dir $(joinable)))) $(filter-out $(joinable),$(2))
+
 # GCC 12 gives false -Wrestrict warnings inside std::string.
 GCC_FLAGS = $(if $(findstring clang,$(CXX)),,-Wno-restrict)
 COMMON_FLAGS = -std=c++20 -Isrc -Wall -Wextra $(GCC_FLAGS) \
@@ -34,9 +40,10 @@ UNIT_FLAGS = $(COMMON_FLAGS) -Itest/unit -g1 -Og -fno-omit-frame-pointer -D_GLIB
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 
 CORE_OBJS = $(CORE_SOURCES:%.cpp=build/core/%.o)
-SERVER_OBJS = $(SERVER_SOURCES:%.cpp=build/pg$(MAJORVERSION)/%.o)
+SERVER_OBJS = $(patsubst %.cpp,build/pg$(MAJORVERSION)/%.o,$(call by_folder,$(BY_FOLDER),$(SERVER_SOURCES)))
 CLI_OBJS = $(CLI_SOURCES:%.cpp=build/cli/%.o)
-UNIT_OBJS = $(patsubst %.cpp,build/unit/%.o,$(UNIT_SOURCES) $(CORE_SOURCES))
+UNIT_OBJS = $(patsubst %.cpp,build/unit/%.o,$(call by_folder,$(BY_FOLDER),$(UNIT_SOURCES)) \
+	$(call by_folder,src/core,$(CORE_SOURCES)))
 
 MODULE_big = spind
 OBJS = $(SERVER_OBJS) $(CORE_OBJS)
@@ -87,6 +94,13 @@ $(eval $(call compile_into,build/pg$(MAJORVERSION),SERVER_FLAGS))
 $(eval $(call compile_into,build/cli,CLI_FLAGS))
 $(eval $(call compile_into,build/unit,UNIT_FLAGS))
 -include $(wildcard $(patsubst %.o,%.d,$(OBJS) $(CLI_OBJS) $(UNIT_OBJS)))
+
+# GCC takes an included source for a header, where it warns of types in an unnamed namespace.
+folder_text = printf '%s\n' '\#ifndef __clang__' '\#pragma GCC diagnostic ignored "-Wsubobject-linkage"' '\#endif'; \
+	printf '\#include "%s"\n' $(patsubst src/%,%,$(subst test/unit/,,$(call joinable,$*,$(sort $(wildcard $*/*.cpp)))))
+$(filter build/folders/%,$(call by_folder,src test,$(CORE_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES))): \
+build/folders/%.cpp: FORCE
+	@mkdir -p $(@D); { $(folder_text); } | cmp -s - $@ || { $(folder_text); } >$@
 
 $(shlib): build/objects
 build/objects: FORCE

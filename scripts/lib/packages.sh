@@ -58,11 +58,21 @@ need_build_packages() {
   need_packages g++ make perl libxxhash-dev "postgresql-$major" "postgresql-server-dev-$major" "$@"
 }
 
+need_unit_packages() { need_build_packages libgtest-dev librapidcheck-dev "$@"; }
+
 need_test_packages() {
-  need_build_packages libgtest-dev librapidcheck-dev libipc-run-perl libio-pty-perl graphviz chromium
+  need_unit_packages libipc-run-perl libio-pty-perl graphviz chromium "$@"
   command -v npm >/dev/null || need_packages nodejs npm
   [[ $("$PG_CONFIG" --bindir) != /usr/lib/postgresql/* ]] ||
     need_packages "postgresql-$(server_major)-cron"
+}
+
+# conda_install PREFIX PACKAGE
+conda_install() {
+  command -v micromamba >/dev/null ||
+    die "micromamba is not on the PATH" "Install it: $2 comes from conda-forge."
+  say "Installing $2 into $1..."
+  quietly micromamba create --yes --prefix "$1" --channel conda-forge "$2"
 }
 
 # conda_server VERSION DIRECTORY
@@ -70,11 +80,6 @@ need_test_packages() {
 conda_server() {
   local prefix
   prefix=$(realpath -m "$2/pg$1")
-  if [[ ! -x $prefix/bin/postgres ]]; then
-    command -v micromamba >/dev/null ||
-      die "micromamba is not on the PATH" "Install it, or run make regress PG_CONFIG=..."
-    say "Installing PostgreSQL $1 into $prefix..."
-    quietly micromamba create --yes --prefix "$prefix" --channel conda-forge "postgresql=$1" || return
-  fi
+  [[ -x $prefix/bin/postgres ]] || conda_install "$prefix" "postgresql=$1" || return
   echo "$prefix/bin/pg_config"
 }
