@@ -3,6 +3,7 @@
 \ir discover.sql
 \ir citus.sql
 \ir suggestions.sql
+\ir scripts.sql
 \ir decisions.sql
 \ir history.sql
 \ir cron_times.sql

@@ -46,18 +46,6 @@ LANGUAGE c STABLE ROWS 100 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.spind_orphans(bigint, integer, boolean) IS
     'the dependent values that have no parent now; all_rows takes in the soft-deleted rows';
 
-CREATE OR REPLACE FUNCTION @extschema@.spind_ddl(id bigint)
-RETURNS TABLE (step integer, sql text, lock text, note text)
-LANGUAGE c STABLE ROWS 8 AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.spind_ddl(bigint) IS
-    'the statements still needed for a valid foreign key; run them in order with autocommit on';
-
-CREATE OR REPLACE FUNCTION @extschema@.spind_fix_sql(id bigint, strategy text)
-RETURNS TABLE (step integer, sql text, lock text, note text)
-LANGUAGE c STABLE ROWS 8 AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.spind_fix_sql(bigint, text) IS
-    'a script that repairs the orphans by set_null, delete or insert_parent, and saves what it changes';
-
 CREATE OR REPLACE FUNCTION @extschema@.spind_export(
     format text, label text DEFAULT NULL, around regclass DEFAULT NULL) RETURNS text
 LANGUAGE c STABLE AS 'MODULE_PATHNAME';

@@ -101,6 +101,12 @@ BEGIN
     END LOOP;
 END $$;
 
+-- spind_ddl has more arguments now.  Those who could call it still can, and no others.
+SELECT set_config('spind_update.planners',
+                  coalesce(string_agg(CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', '), ''), true)
+FROM pg_proc, aclexplode(proacl) WHERE oid = '@extschema@.spind_ddl(bigint)'::regprocedure;
+DROP FUNCTION @extschema@.spind_ddl(bigint);
+
 \ir ../api/all.sql
 
 DO $$
@@ -126,8 +132,8 @@ BEGIN
           AND substring(identity FROM '[.]spind_([a-z_]+)(?:[(].*)?$') <> ALL ('{
               accept, as_jsonb, changes, check, ddl, decision, decisions, declare, discover, domains, explain,
               export, fix_sql, fk_suggestions, history, index, inds, joinable, may_read, orphans, placeholders,
-              progress, reject, relationship_ids, retract, runs, schedule, schedules, search, search_table,
-              similar, sketches, skipped, unschedule}')
+              progress, recount, reject, relationship_ids, retract, runs, schedule, schedules, search,
+              search_table, similar, sketches, skipped, undo_sql, unschedule}')
         ORDER BY objid DESC);
     WHILE obsolete <> '{}' LOOP
         remaining := '{}';
@@ -152,4 +158,11 @@ FROM pg_class, aclexplode(relacl) WHERE oid = 'spind_internal.runs'::regclass AN
 
 \ir ../catalog/protection.sql
 
-DO $$ BEGIN EXECUTE 'GRANT SELECT ON @extschema@.spind_runs TO ' || current_setting('spind_update.readers'); END $$;
+DO $$
+BEGIN
+    EXECUTE 'GRANT SELECT ON @extschema@.spind_runs TO ' || current_setting('spind_update.readers');
+    IF current_setting('spind_update.planners') <> '' THEN
+        REVOKE EXECUTE ON FUNCTION @extschema@.spind_ddl FROM PUBLIC;
+        EXECUTE 'GRANT EXECUTE ON FUNCTION @extschema@.spind_ddl TO ' || current_setting('spind_update.planners');
+    END IF;
+END $$;

@@ -119,19 +119,36 @@ int orphans(Database& database, const Options& options) {
   return kSuccess;
 }
 
-std::string ddl_script(Database& database, const char* id) {
+namespace {
+
+constexpr const char* kPlan =
+    "@extschema@.spind_ddl($1::bigint, $2::text, $3::boolean, $4::boolean)";
+
+Parameters plan_arguments(const char* id, const Options& options) {
+  if (options.has("deferred") && options.has("no-deferred")) {
+    fail_usage("options --deferred and --no-deferred cannot be used together");
+  }
+  return {id, options.value("on-delete"),
+          options.has("no-deferred") ? "false" : options.value("deferred"),
+          options.has("no-index") ? "false" : "true"};
+}
+
+}  // namespace
+
+std::string ddl_script(Database& database, const char* id, const Options& options) {
   const Result steps = database.query(
-      "SELECT concat(step, '. ', note, ' (lock: ' || nullif(lock, 'none') || ')'), sql "
-      "FROM @extschema@.spind_ddl($1::bigint) ORDER BY step",
-      {id});
+      subst("SELECT concat(step, '. ', note, ' (lock: ' || nullif(lock, 'none') || ')'), sql "
+            "FROM %s ORDER BY step",
+            kPlan),
+      plan_arguments(id, options));
   return as_script(steps, "Nothing is left to do.");
 }
 
 int ddl(Database& database, const Options& options) {
   const char* id = checked_id(options.arguments[0]);
   if (options.format() == "text")
-    return print(options, for_psql(database, ddl_script(database, id)));
-  return print(database, options, {"SELECT * FROM @extschema@.spind_ddl($1::bigint)", {id}});
+    return print(options, for_psql(database, ddl_script(database, id, options)));
+  return print(database, options, {subst("SELECT * FROM %s", kPlan), plan_arguments(id, options)});
 }
 
 int accept(Database& database, const Options& options) {

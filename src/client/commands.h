@@ -24,6 +24,6 @@ int search(Database& database, const Options& options);
 void require_results(Database& database);
 
 // The plan for a suggestion, as a script for psql.
-std::string ddl_script(Database& database, const char* id);
+std::string ddl_script(Database& database, const char* id, const Options& options = {});
 
 }  // namespace spind::client

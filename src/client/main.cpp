@@ -28,7 +28,7 @@ constexpr Command kCommands[] = {
     {"suggest", suggest, "", 0, 0, "format output label"},
     {"explain", explain, "ID | TABLE COLUMNS [PARENT [COLUMNS]]", 1, 4, "format output"},
     {"orphans", orphans, "ID", 1, 1, "format output max-rows all-rows"},
-    {"ddl", ddl, "ID", 1, 1, "format output"},
+    {"ddl", ddl, "ID", 1, 1, "format output on-delete deferred no-deferred no-index"},
     {"accept", accept, "ID...", 1, SIZE_MAX, "note"},
     {"reject", reject, "ID...", 1, SIZE_MAX, "note"},
     {"check", check, "", 0, 0, "format output label max-orphans"},

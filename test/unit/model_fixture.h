@@ -43,22 +43,30 @@ struct Shop {
 
   Shop() {
     using namespace type;  // NOLINT(google-build-using-namespace)
-    add_type(kInt4, "integer", 'N', {kInt4, kInt8});
-    add_type(kInt8, "bigint", 'N', {kInt4, kInt8});
-    add_type(kNumeric, "numeric", 'N', {kInt4, kInt8, kNumeric});
-    add_type(kFloat4, "real", 'N', {kInt4, kInt8, kNumeric, kFloat4, kFloat8});
-    add_type(kFloat8, "double precision", 'N', {kInt4, kInt8, kNumeric, kFloat4, kFloat8});
-    add_type(kText, "text", 'S', {kText, kVarchar}).collation = kDefaultCollation;
-    add_type(kVarchar, "character varying", 'S', {kText}).collation = kDefaultCollation;
+    add_type(kInt4, "integer", 'N').casts_to = {kInt8, kNumeric, kFloat4, kFloat8};
+    add_type(kInt8, "bigint", 'N').casts_to = {kNumeric, kFloat4, kFloat8};
+    add_type(kNumeric, "numeric", 'N').casts_to = {kFloat4, kFloat8};
+    add_type(kFloat4, "real", 'N');
+    add_type(kFloat8, "double precision", 'N');
+    for (const auto& [left, right] : {std::pair(kInt4, kInt8), std::pair(kFloat4, kFloat8)}) {
+      catalog.operator_classes[left].equals[right] = "=";
+      catalog.operator_classes[right].equals[left] = "=";
+    }
+    add_type(kText, "text", 'S').collation = kDefaultCollation;
+    Type& varchar = add_type(kVarchar, "character varying", 'S');
+    varchar.collation = kDefaultCollation;
+    varchar.operator_class = kText;
+    varchar.casts_to = {kText};
     add_type(kBool, "boolean", 'B');
     add_type(kDate, "date", 'D');
     add_type(kUuid, "uuid", 'U');
-    add_type(kJson, "json", 'U');
+    add_type(kJson, "json", 'U').operator_class = 0;
     add_type(kJsonb, "jsonb", 'U');
     add_type(kIntArray, "integer[]", 'A').element = kInt4;
     add_type(kJsonbArray, "jsonb[]", 'A').element = kJsonb;
     Type& mood = add_type(kMood, "public.mood", 'E');
     mood.kind = 'e';
+    catalog.operator_classes[kMood].is_polymorphic = true;
     mood.labels = {"sad", "it's ok"};
     catalog.collations = {{kDefaultCollation, {R"("default")"}},
                           {kCollationC, {R"("C")"}},
@@ -83,9 +91,11 @@ struct Shop {
     return four_hex_digits(hash) + four_hex_digits(hash >> 16U) + four_hex_digits(hash >> 32U);
   }
 
-  Type& add_type(Oid id, const std::string& name, char category, std::set<Oid> compares_with = {}) {
+  // It has an operator class of its own, with the same number.
+  Type& add_type(Oid id, const std::string& name, char category) {
     Type& type = catalog.types[id] = {id, name, name, "pg_catalog", 'b', category};
-    type.compares_with = std::move(compares_with);
+    type.operator_class = id;
+    catalog.operator_classes[id] = {id, name, false, {{id, "="}}};
     return type;
   }
 
@@ -100,7 +110,11 @@ struct Shop {
   Table& add_table(const std::string& name, const Strings& columns, Attnum attnum = 1) {
     const Oid id = catalog.names[{"public", name}] = ++last_oid;
     Table& table = catalog.tables[id] = {id, "public", name};
-    for (const std::string& each : columns) table.columns.push_back({attnum++, each, type::kInt4});
+    table.owner_sql = "shop";
+    table.saving_place.schema = "public";
+    for (const std::string& each : columns) {
+      set_type(table.columns.emplace_back(Column{attnum++, each}), type::kInt4);
+    }
     return table;
   }
 
@@ -133,6 +147,7 @@ struct Shop {
   void set_type(Column& column, Oid type) const {
     column.type = type;
     column.collation = catalog.types.at(type).collation;
+    column.declared_type = catalog.types.at(type).sql;
   }
   void set_types(Oid dep, Oid ref) {
     set_type(child, dep);
@@ -154,6 +169,7 @@ struct Shop {
                 .database = "shop",
                 .placeholders = {"0", "-1", "N/A", "00000000-0000-0000-0000-000000000000"},
                 .json_to_jsonb = "public.spind_as_jsonb",
+                .recount = "public.spind_recount",
                 .quote = quote,
                 .character_bytes = utf8_bytes,
                 .sha256_hex = digest};

@@ -1,35 +1,29 @@
-// Plans from each state in which one may have stopped, their names, and repairs.
+// Plans from each state in which one may have stopped, what they warn of, and their names.
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <regex>
+
 #include "core/plan/steps/ddl.h"
-#include "core/plan/steps/repair.h"
-#include "model_fixture.h"
+#include "script_fixture.h"
 
 namespace spind::plan {
 namespace {
 
-// One to a line, without the lock timeouts and the schema.
-std::string statements(const Steps& steps) {
-  std::string text = "\n";
-  for (const Step& step : steps) {
-    if (!says(step.sql, "lock_timeout")) text += replaced(step.sql, "public.", "") + '\n';
+struct Plans : ScriptTest {
+  Steps steps() { return ddl_script(subject(), binding(), options); }
+  // What the steps do, without what lets them be run twice and undone.
+  std::string plan() {
+    static const std::regex acts(
+        "((CREATE|DROP|ALTER) (UNIQUE )?INDEX|ALTER TABLE [^ ]+ (ADD|VALIDATE)) [^;]*;");
+    const std::string all = statements(steps());
+    std::string text = "\n";
+    for (auto at = std::sregex_iterator(all.begin(), all.end(), acts); at != decltype(at){}; ++at) {
+      if (says(at->str(), "_spind_failed")) continue;
+      text += std::regex_replace(at->str(), std::regex("\n +"), " ") + '\n';
+    }
+    return text;
   }
-  return text;
-}
-
-std::string notes(const Steps& steps) {
-  return join(spell_each(steps, std::mem_fn(&Step::note)), " ");
-}
-
-struct Plans : ShopTest {
-  Steps steps() {
-    return ddl_script(binding(), 42, last_count, [&](const std::string& /*query*/) {
-      ++peeks;
-      return peeked;
-    });
-  }
-  std::string plan() { return statements(steps()); }
   Index& add_lookup(Table& table, bool is_valid = true) {
     Index& index =
         add_index(table, table.name + "_customer_id_idx", table.attnums_of({"customer_id"}));
@@ -37,29 +31,29 @@ struct Plans : ShopTest {
     return index;
   }
 
-  std::optional<Tally> last_count = Tally{100};
-  Strings peeked;
-  int peeks = 0;
+  KeyOptions options;
 };
 
 TEST_F(Plans, APlainTableIsNeverBlockedForLong) {
   const auto spelled = [](const Step& step) {
-    return subst("%s %s [%s]", step.number, step.sql, step.lock);
+    return subst("%s %s [%s]", step.number, step.sql.substr(0, step.sql.find(" public")),
+                 step.lock);
   };
-  EXPECT_EQ('\n' + join(spell_each(steps(), spelled), "\n"), R"(
-1 SET lock_timeout = '10min'; [none]
-2 CREATE INDEX CONCURRENTLY IF NOT EXISTS orders_customer_id_idx ON public.orders (customer_id); [SHARE UPDATE EXCLUSIVE on orders]
-3 SET lock_timeout = '5s'; [none]
-4 ALTER TABLE public.orders ADD CONSTRAINT orders_customer_id_fkey FOREIGN KEY (customer_id) REFERENCES public.customers(id) NOT VALID; [SHARE ROW EXCLUSIVE on orders and customers]
-5 ALTER TABLE public.orders VALIDATE CONSTRAINT orders_customer_id_fkey; [SHARE UPDATE EXCLUSIVE on orders, ROW SHARE on customers]
-6 RESET lock_timeout; [none])");
+  EXPECT_TRUE(says(join(spell_each(steps(), spelled), "\n"), "1 SET lock_timeout = '10min'; [none]",
+                   "4 CREATE INDEX CONCURRENTLY", "[SHARE UPDATE EXCLUSIVE on orders]",
+                   "6 SET lock_timeout = '5s'; [none]", "7 DO",
+                   "[SHARE ROW EXCLUSIVE on orders and customers]",
+                   "8 ALTER TABLE [SHARE UPDATE EXCLUSIVE on orders, ROW SHARE on customers]",
+                   "9 RESET lock_timeout; [none]"));
+  for (const Step& step : steps()) EXPECT_FALSE(says(step.lock, "ACCESS EXCLUSIVE"));
   EXPECT_EQ(peeks, 0);
 }
 
 TEST_F(Plans, OnlyWhatIsLeftIsPlanned) {
   Index& index = add_lookup(orders, false);
-  EXPECT_TRUE(says(plan(), "\nDROP INDEX CONCURRENTLY IF EXISTS orders_customer_id_idx;\n",
-                   "CONCURRENTLY IF NOT EXISTS orders_customer_id_idx ON", "ADD CONSTRAINT"));
+  EXPECT_TRUE(says(statements(steps()), "NOT indisvalid", "orders_customer_id_idx RENAME",
+                   "DROP INDEX", "CONCURRENTLY IF NOT EXISTS orders_customer_id_idx ON",
+                   "ADD CONSTRAINT"));
   index.is_valid = true;
   EXPECT_TRUE(plan().starts_with("\nALTER TABLE orders ADD CONSTRAINT"));
   ForeignKey& key = add_key(orders, "My Key", false);
@@ -89,8 +83,8 @@ TEST_F(Plans, TypesAndIndexesComeBeforeTheConstraint) {
   child.default_sql = "'none'::text";
   child.users = {"view recent"};
   customers.indexes.clear();
-  peeked = {"it's"};
-  EXPECT_TRUE(says(plan(),
+  values = {"it's"};
+  EXPECT_TRUE(says(statements(steps()),
                    "ALTER COLUMN customer_id DROP DEFAULT, ALTER COLUMN customer_id TYPE integer "
                    "USING customer_id::integer;",
                    "CREATE UNIQUE INDEX CONCURRENTLY IF NOT EXISTS customers_id_key ON customers",
@@ -101,44 +95,64 @@ TEST_F(Plans, TypesAndIndexesComeBeforeTheConstraint) {
 TEST_F(Plans, AChangeOfTypeRoundsNothingAndTakesTheParentsCollation) {
   child.type = type::kNumeric;
   child.default_sql = "1";
-  EXPECT_TRUE(
-      says(plan(), "orders ALTER COLUMN customer_id TYPE integer USING ", "::text::integer"));
+  EXPECT_TRUE(says(statements(steps()), "orders ALTER COLUMN customer_id TYPE integer USING ",
+                   "::text::integer"));
   set_types(type::kInt4, type::kText);
   parent.collation = kCollationC;
-  EXPECT_TRUE(says(plan(), R"(TYPE text COLLATE "C" USING customer_id::text;)"));
+  EXPECT_TRUE(says(statements(steps()), R"(TYPE text COLLATE "C" USING customer_id::text;)"));
 }
 
 TEST_F(Plans, PlaceholdersThatAreStillThereBecomeNulls) {
   last_count = Tally{100, 0, 5};
   child.not_null = true;
   child.default_sql = "'-1'::integer";
-  EXPECT_FALSE(says(plan(), "UPDATE"));
-  peeked = {"t"};
-  EXPECT_TRUE(says(plan(), "DROP NOT NULL", "DROP DEFAULT", "CREATE TABLE spind_saved_42_1_orders",
-                   "SET customer_id = NULL", "AND dep.customer_id IN (0, -1)", "ADD CONSTRAINT"));
+  EXPECT_FALSE(says(statements(steps()), "UPDATE"));
+  number = 5;
+  EXPECT_TRUE(says(statements(steps()), "CREATE TABLE spind_saved_42_1_orders",
+                   "AND dep.customer_id IN (0, -1)", "total > 5", "DROP NOT NULL", "DROP DEFAULT",
+                   "SET customer_id = NULL", "placeholders are left", "ADD CONSTRAINT"));
   child.default_sql = "1";
-  EXPECT_FALSE(says(plan(), "DROP DEFAULT"));
+  EXPECT_FALSE(says(statements(steps()), "DROP DEFAULT"));
   child.is_generated = true;
-  EXPECT_FALSE(says(plan(), "UPDATE"));
-  EXPECT_TRUE(says(notes(steps()), "the last count found 5"));
+  EXPECT_FALSE(says(statements(steps()), "UPDATE"));
+  EXPECT_TRUE(says(notes(steps()), "The placeholders stay", "cannot be null"));
 }
 
 TEST_F(Plans, OrphansAreNamedButNotRepaired) {
-  const std::string when_clean = plan();
-  last_count = Tally{100, 3};
+  const std::string when_clean = statements(steps());
+  last_count = Tally{100, 3, 0, 2};
   link.condition = if_live;
-  EXPECT_EQ(plan(), when_clean);
-  EXPECT_TRUE(says(notes(steps()), "found 3", "spind_orphans(42, all_rows => true)"));
+  EXPECT_EQ(statements(steps()), when_clean);
+  EXPECT_TRUE(says(notes(steps()), "found 5", "spind_orphans(42, all_rows => true)"));
 }
 
 TEST_F(Plans, WhatCannotBeEnforcedGetsOneQuery) {
   link.condition = if_selected;
   ASSERT_EQ(steps().size(), 1U);
-  EXPECT_TRUE(says(plan(), "\nSELECT count(*)", "dep.state = 7", "NOT EXISTS", ";\n"));
+  EXPECT_TRUE(says(statements(steps()), "\nSELECT count(*)", "dep.state = 7", "NOT EXISTS", ";\n"));
   EXPECT_TRUE(says(notes(steps()), "state selects the parent"));
 }
 
+TEST_F(Plans, DeletesThatTheParentHasSeenAreEvidence) {
+  EXPECT_FALSE(says(notes(steps()), "statistics"));
+  add_partition(customers, "c1").deleted_rows = 40;
+  add_partition(customers, "c2").deleted_rows = 2;
+  EXPECT_TRUE(says(notes(steps()), "Deletes from customers will fail", "42 rows deleted"));
+}
+
+TEST_F(Plans, OnCitusTheWaitsAndLocksAreStated) {
+  customers.citus = {CitusLayout::Kind::kReference, true};
+  catalog.citus_knows_coordinator = true;
+  const Steps all = steps();
+  EXPECT_TRUE(says(notes(all), "no such limit on to its workers", "under a new OID"));
+  const Step& add = all.at(all.size() - 3);
+  EXPECT_TRUE(says(add.sql, "propagate_set_commands", "SET LOCAL lock_timeout", "ADD CONSTRAINT"));
+  EXPECT_EQ(add.lock, "ACCESS EXCLUSIVE on orders and customers");
+}
+
 struct PartitionPlans : Plans {
+  PartitionPlans() { options.deferred = false; }
+
   Table& first = add_partition(orders, "o1");
   Table& second = add_partition(orders, "o2");
 };
@@ -154,9 +168,7 @@ ALTER TABLE o1 ADD CONSTRAINT o1_customer_id_fkey FOREIGN KEY (customer_id) REFE
 ALTER TABLE o2 ADD CONSTRAINT o2_customer_id_fkey FOREIGN KEY (customer_id) REFERENCES customers(id) NOT VALID;
 ALTER TABLE o1 VALIDATE CONSTRAINT o1_customer_id_fkey;
 ALTER TABLE o2 VALIDATE CONSTRAINT o2_customer_id_fkey;
-SET statement_timeout = '15s';
 ALTER TABLE orders ADD CONSTRAINT orders_customer_id_fkey FOREIGN KEY (customer_id) REFERENCES customers(id);
-RESET statement_timeout;
 )");
 }
 
@@ -178,7 +190,6 @@ TEST_F(PartitionPlans, AnIndexGoesOnFromWhereItStopped) {
   const std::string attach =
       "\nALTER INDEX orders_customer_id_idx ATTACH PARTITION o2_customer_id_idx;\n";
   EXPECT_EQ(plan(), R"(
-DROP INDEX CONCURRENTLY IF EXISTS o2_customer_id_idx;
 CREATE INDEX CONCURRENTLY IF NOT EXISTS o2_customer_id_idx ON o2 (customer_id);)" +
                         attach);
   last.is_valid = true;
@@ -207,7 +218,7 @@ TEST_F(PartitionPlans, ConstraintsGoOnFromWhereTheyStopped) {
   add_key(first, "k1", true);
   add_key(second, "k2", false);
   EXPECT_TRUE(
-      plan().starts_with("\nALTER TABLE o2 VALIDATE CONSTRAINT k2;\nSET statement_timeout"));
+      plan().starts_with("\nALTER TABLE o2 VALIDATE CONSTRAINT k2;\nALTER TABLE orders ADD"));
 }
 
 TEST_F(PartitionPlans, AnActionIsKeptOnlyIfEveryPartitionHasIt) {
@@ -251,124 +262,6 @@ RC_GTEST_PROP(LongNames, FitWithWholeCharactersAndStayApart, ()) {
   RC_ASSERT(chosen.size() <= 63U && chosen.ends_with("_fkey"));
   const std::string ascii = replaced(replaced(replaced(chosen, "é", ""), "語", ""), "😀", "");
   RC_ASSERT(Shop::quote(ascii) == ascii);
-}
-
-struct Repairs : ShopTest {
-  [[nodiscard]] std::string script(const char* strategy) const {
-    return statements(repair_script(binding(), 42, strategy));
-  }
-  // The strategies that can be used.  The others must be refused for the reason given.
-  [[nodiscard]] std::string usable(const char* reason = "none is expected") const {
-    Strings strategies;
-    for (const char* strategy : {"set_null", "delete", "insert_parent"}) {
-      const std::string error = error_of([&] { repair_script(binding(), 42, strategy); });
-      if (error.empty()) strategies.emplace_back(strategy);
-      EXPECT_TRUE(error.empty() || says(error, "55000", reason)) << error;
-    }
-    return join(strategies, " ");
-  }
-};
-
-TEST_F(Repairs, AStrategyMayBeTypedLoosely) {
-  EXPECT_EQ(script(" Set Null "), script("set-null"));
-  EXPECT_TRUE(says(error_of([&] { repair_script(binding(), 1, "drop"); }), "22023", "'drop'"));
-  EXPECT_TRUE(says(error_of([&] { repair_script(binding(), 1, std::nullopt); }), "22023", "NULL"));
-}
-
-TEST_F(Repairs, EachBatchChecksAgainSavesAndCommits) {
-  add_table("spind_saved_42_1_orders", {});
-  EXPECT_TRUE(says(script("delete"), "CREATE TABLE spind_saved_42_2_orders", "NOT EXISTS", "/ 5000",
-                   "DELETE FROM ONLY orders", "batch.tids", "NOT EXISTS",
-                   "INSERT INTO spind_saved_42_2_orders", "COMMIT;", "END LOOP"));
-}
-
-TEST_F(Repairs, PlaceholdersAreNulledButNeitherDeletedNorGivenAParent) {
-  const char* spares_them = "AND NOT dep.customer_id IN (0, -1)";
-  EXPECT_FALSE(says(script("set_null"), spares_them));
-  EXPECT_TRUE(says(script("delete"), spares_them));
-  EXPECT_TRUE(says(script("insert_parent"), spares_them));
-  orders.indexes[0].columns = {1, 2};
-  EXPECT_FALSE(says(script("insert_parent"), spares_them));
-}
-
-TEST_F(Repairs, DeletedRowsAreRepairedButThoseOfOtherParentsAreNot) {
-  const std::string on_all_rows = script("delete");
-  link.condition = if_live;
-  EXPECT_EQ(script("delete"), on_all_rows);
-  link.condition = if_selected;
-  EXPECT_TRUE(says(script("delete"), "DELETE", "dep.state = 7"));
-}
-
-TEST_F(Repairs, ATreeLosesTheDescendantsOfItsOrphans) {
-  EXPECT_FALSE(says(script("delete"), "WHILE"));
-  link.ref = orders.id;
-  EXPECT_TRUE(says(script("delete"), "WHILE again", "DELETE", "FOUND"));
-}
-
-TEST_F(Repairs, OneNullIsEnoughUnlessTheKeyIsMatchFull) {
-  widen_link();
-  child.not_null = true;
-  EXPECT_TRUE(says(script("set_null"), "customer_id DROP NOT NULL", "SET customer_id = NULL\n"));
-  add_key(orders, "full", false).is_match_full = true;
-  EXPECT_TRUE(says(script("set_null"), "SET customer_id = NULL, tenant = NULL\n"));
-  orders.columns[2].is_generated = true;
-  EXPECT_EQ(usable("cannot be null"), "delete insert_parent");
-}
-
-TEST_F(Repairs, NewParentsTakeOnlyWhatCastsAndMoveTheSequence) {
-  set_type(child, type::kText);
-  parent.sequence = "public.\"it's\"";
-  EXPECT_TRUE(says(script("insert_parent"), "CREATE TABLE spind_saved_42_1_customers",
-                   "INSERT INTO customers (id)", "DISTINCT dep.customer_id::integer",
-                   "BETWEEN -2147483648 AND 2147483647", "WHERE NOT EXISTS", "setval('\"it''s\"'"));
-}
-
-TEST_F(Repairs, NeitherPoliciesNorShortFloatsMakeFalseOrphans) {
-  customers.has_row_security = true;
-  set_types(type::kFloat8, type::kFloat8);
-  // SET LOCAL lasts only until the next commit.
-  EXPECT_TRUE(says(script("delete"), "extra_float_digits", "row_security = off", "LOOP",
-                   "extra_float_digits", "row_security = off", "DELETE"));
-}
-
-TEST_F(Repairs, ANameCannotEndTheBlock) {
-  child.name = "$fix$ $fixx$";
-  EXPECT_TRUE(says(script("delete"), "DO $fixxx$", "END $fixxx$;"));
-}
-
-TEST_F(Repairs, ADomainsNotNullHoldsForTheDomainsOverIt) {
-  child.type = add_domain(add_domain(type::kInt4, true));
-  EXPECT_EQ(usable("cannot be null"), "delete insert_parent");
-  customers.columns[2].type = std::exchange(child.type, type::kInt4);
-  EXPECT_EQ(usable("no default: name."), "set_null delete");
-}
-
-TEST_F(Repairs, AParentNeedsADefaultForEachOtherColumn) {
-  customers.columns[1].not_null = customers.columns[2].not_null = true;
-  EXPECT_EQ(usable("no default: tenant, name."), "set_null delete");
-  customers.columns[1].is_identity = customers.columns[2].has_default = true;
-  EXPECT_EQ(usable(), "set_null delete insert_parent");
-}
-
-TEST_F(Repairs, NothingMayCascadeToRowsThatAreNotSaved) {
-  Table& part = add_partition(orders, "o1");
-  Cascade& cascade = part.cascades.emplace_back(Cascade{"k of items", {11}, true, true});
-  EXPECT_EQ(usable("k of items"), "set_null insert_parent");
-  cascade = {"k of items", {11, 12}, false, true};
-  EXPECT_EQ(usable("k of items"), "delete insert_parent");
-  EXPECT_FALSE(can_null_placeholders(binding()));
-}
-
-TEST_F(Repairs, OnlyWholeComparableColumnsOfOrdinaryTablesAreRepaired) {
-  customers.kind = 'v';
-  EXPECT_EQ(usable("ordinary tables"), "set_null delete");
-  customers.kind = 'r';
-  child.type = kIntArray;
-  EXPECT_EQ(usable("be compared"), "");
-  customers.has_heirs = true;
-  EXPECT_EQ(usable("inheritance children"), "");
-  link.subpath = "[]";
-  EXPECT_EQ(usable("inside a column"), "");
 }
 
 }  // namespace

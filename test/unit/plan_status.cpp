@@ -11,7 +11,7 @@ namespace {
 
 struct Statuses : ShopTest {
   [[nodiscard]] std::string standing(bool is_clean = true) const {
-    const auto [status, reasons] = standing_of(binding(), is_clean);
+    const auto [status, reasons] = standing_of(binding(), Tally{9, is_clean ? 0 : 1});
     return join({name_of(status), join(reasons, "; ")}, ": ");
   }
 };

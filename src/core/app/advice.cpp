@@ -1,13 +1,10 @@
 #include "core/app/advice.h"
 
 #include "core/app/naming.h"
-#include "core/app/suggestions.h"
+#include "core/app/watch.h"
 #include "core/plan/sql/queries.h"
-#include "core/plan/steps/ddl.h"
-#include "core/plan/steps/repair.h"
 
 namespace spind::app {
-namespace {
 
 std::vector<Strings> read(Database& database, const Binding& binding, const std::string& query) {
   if (const Table* untrusted = plan::untrusted_relation(binding)) {
@@ -19,11 +16,39 @@ std::vector<Strings> read(Database& database, const Binding& binding, const std:
   return database.read(std::array{binding.dep.id, binding.ref.id}, query);
 }
 
-}  // namespace
-
 Tally recount(Database& database, const Binding& binding) {
   const Strings row = read(database, binding, plan::recount_query(binding)).at(0);
-  return {std::stoll(row.at(0)), std::stoll(row.at(1)), std::stoll(row.at(2))};
+  Tally tally{std::stoll(row.at(0)), std::stoll(row.at(1)), std::stoll(row.at(2))};
+  if (binding.relationship.skips_deleted_rows()) {
+    tally.deleted_orphan_rows = std::stoll(row.at(3)) - (tally.total - tally.matched());
+  }
+  return tally;
+}
+
+// It is no check: it takes no other count's place as the latest, and raises no alert.
+ListedCount recount(Host& host, Id id) {
+  Reader reader(host);
+  const Binding binding = bound(reader, look_up(host, id));
+  if (const std::string mismatch = type_mismatch(binding); !mismatch.empty()) {
+    throw Error(sqlstate::kDatatypeMismatch, {mismatch});
+  }
+  Count count;
+  count.id = id;
+  count.role = host.database.role();
+  count.counted_at = host.database.now();
+  describe(count, binding);
+  count.set_tally(recount(host.database, binding));
+  if (const std::string why = host.store.why_read_only(); !why.empty()) {
+    host.database.notice({"the count is not stored, because " + why});
+    return as_listed(count, true);
+  }
+  count.run_id = host.store.next_run_id();
+  const auto is_replaced = [&](const Count& old) {
+    return old.is_recount() && old.id == id && old.role == count.role;
+  };
+  host.store.counts().remove({"dep_relid", binding.dep.id}, is_replaced, IfBusy::kSkip);
+  host.store.counts().add(count);
+  return as_listed(count, true);
 }
 
 std::vector<Orphan> orphans(Host& host, Id id, std::optional<std::int64_t> most_values,
@@ -40,34 +65,6 @@ std::vector<Orphan> orphans(Host& host, Id id, std::optional<std::int64_t> most_
     listed.push_back({std::move(row.at(0)), std::stoll(row.at(1)), std::move(row.at(2))});
   }
   return listed;
-}
-
-plan::Steps plan_for(Reader& reader, const Binding& binding, Id id, const Reader::Tallies& later) {
-  const std::vector<Evidence>& evidence = reader.evidence();
-  const auto newest =
-      std::ranges::find(evidence, binding.relationship.on_all_rows(), &Evidence::relationship);
-  return plan::ddl_script(
-      binding, id,
-      newest != evidence.end() ? std::optional(up_to_date(*newest, later).tally) : std::nullopt,
-      [&](const std::string& query) {
-        return spell_each(read(reader.database(), binding, query),
-                          [](const Strings& row) { return row.at(0); });
-      });
-}
-
-plan::Steps ddl(Host& host, Id id) {
-  const Relationship relationship = look_up(host, id);
-  Reader reader(host, relationship.dep);
-  const Binding binding = bound(reader, relationship);
-  add_plan_details(host.database, reader.catalog());
-  return plan_for(reader, binding, id, reader.tallies_after(0));
-}
-
-plan::Steps repair(Host& host, Id id, const std::optional<std::string>& strategy) {
-  Reader reader(host);
-  const Binding binding = bound(reader, look_up(host, id).on_all_rows());
-  add_plan_details(host.database, reader.catalog());
-  return plan::repair_script(binding, id, strategy);
 }
 
 }  // namespace spind::app

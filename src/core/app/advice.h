@@ -1,18 +1,17 @@
-// What has to read a relationship's tables now: counts, orphans and plans.
+// What has to read a relationship's tables now: counts and orphans.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "core/app/reader.h"
-#include "core/plan/steps/script.h"
 
 namespace spind::app {
 
+// Throws if that would run another role's code.
+std::vector<Strings> read(Database& database, const Binding& binding, const std::string& query);
+
 // The counts that a run would store now.
 Tally recount(Database& database, const Binding& binding);
-
-// The reader's catalog must have the details for plans.  `later` is as up_to_date() takes it.
-plan::Steps plan_for(Reader& reader, const Binding& binding, Id id, const Reader::Tallies& later);
 
 }  // namespace spind::app

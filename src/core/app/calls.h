@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/app/host.h"
+#include "core/plan/steps/key_options.h"
 #include "core/plan/steps/script.h"
 #include "core/plan/suggestion.h"
 
@@ -66,8 +67,9 @@ struct Orphan {
 };
 std::vector<Orphan> orphans(Host& host, Id id, std::optional<std::int64_t> most_values,
                             bool on_all_rows);
-plan::Steps ddl(Host& host, Id id);
+plan::Steps ddl(Host& host, Id id, const plan::KeyOptions& options);
 plan::Steps repair(Host& host, Id id, const std::optional<std::string>& strategy);
+plan::Steps undo(Host& host, Id id);
 
 void decide(Host& host, Id id, Verdict verdict, const std::optional<std::string>& note);
 Id declare(Host& host, const NamedSide& dep, const NamedSide& ref,
@@ -104,6 +106,8 @@ struct ListedCount {
   }
 };
 std::vector<ListedCount> check(Host& host, const Label& label);
+// Counts one relationship, and brings its status up to date.
+ListedCount recount(Host& host, Id id);
 void history(Host& host, const std::function<void(const ListedCount&)>& emit);
 // The worst first.
 std::vector<ListedCount> changes(Host& host);

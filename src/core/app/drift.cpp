@@ -125,8 +125,7 @@ class Drift {
       return end(Change::kGone, std::move(settled)) && !reader_.registry().is_rejected(sides);
     }
 
-    if (followed.evidence != nullptr &&
-        (followed.evidence->tally.is_clean() || !plan::engine_overcounts(*binding))) {
+    if (followed.evidence != nullptr && plan::engine_agrees(*binding)) {
       count.set_tally(followed.evidence->tally);
     } else if (was_read(sides)) {
       try_recount(reader_.database(), count, *binding);

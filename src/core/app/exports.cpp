@@ -1,8 +1,8 @@
 // Gathers the declared and the suggested foreign keys for the exports.
 #include <numeric>
 
-#include "core/app/advice.h"
 #include "core/app/naming.h"
+#include "core/app/scripts.h"
 #include "core/app/suggestions.h"
 #include "core/app/watch.h"
 #include "core/plan/export/formats.h"
@@ -16,7 +16,8 @@ using plan::Graph;
 class Export {
  public:
   Export(Host& host, const Label& label, Oid around)
-      : reader_(host),
+      : host_(host),
+        reader_(host),
         label_(label),
         around_(around != 0 ? whole_table(around) : nullptr),
         scope_(reader_, label) {}
@@ -38,9 +39,10 @@ class Export {
   std::string as_sql() {
     const Graph all = graph();
     add_plan_details(reader_.database(), reader_.catalog());
+    Scripts scripts(host_, reader_);
     return plan::as_sql(all, [&](const Edge& edge, Id id) -> std::optional<plan::Steps> {
       try {
-        return plan_for(reader_, edge.binding, id, tallies_);
+        return scripts.plan(bound(reader_, edge.binding.relationship), id);
       } catch (const Error& error) {
         if (error.sqlstate() != sqlstate::kLockNotAvailable) throw;
         return std::nullopt;
@@ -166,6 +168,7 @@ class Export {
     return values;
   }
 
+  Host& host_;
   Reader reader_;
   Label label_;
   const Table* around_;

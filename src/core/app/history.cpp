@@ -61,7 +61,7 @@ void history(Host& host, const std::function<void(const ListedCount&)>& emit) {
   const Latest latest(reader, host.store.counts().find({"is_check", 1}));
   host.store.counts().visit({}, [&](Count&& count) {
     const bool is_latest = latest.has(count);
-    if (reader.may_see(count)) emit(as_listed(std::move(count), is_latest));
+    if (!count.is_recount() && reader.may_see(count)) emit(as_listed(std::move(count), is_latest));
   });
 }
 

@@ -45,7 +45,14 @@ std::vector<plan::Suggestion> suggestions(Reader& reader) {
   const std::vector<Chosen> chosen = chosen_parents(reader);
   if (chosen.empty()) return {};
   RunId oldest = std::numeric_limits<RunId>::max();
-  for (const Chosen& each : chosen) oldest = std::min(oldest, each.evidence->run_id);
+  std::vector<Relationship> between_owners;
+  for (const Chosen& each : chosen) {
+    oldest = std::min(oldest, each.evidence->run_id);
+    if (each.binding.dep.owner != each.binding.ref.owner) {
+      between_owners.push_back(each.binding.relationship);
+    }
+  }
+  add_rights(reader.database(), reader.catalog(), between_owners);
   const Reader::Tallies later = reader.tallies_after(oldest - 1);
 
   std::vector<plan::Suggestion> listed;
@@ -53,7 +60,7 @@ std::vector<plan::Suggestion> suggestions(Reader& reader) {
     reader.database().interrupt_check()();
     if (!reader.registry().why_settled(binding).empty()) continue;
     Evidence evidence = up_to_date(*ranked, later);
-    const auto [status, reasons] = plan::standing_of(binding, evidence.tally.is_clean());
+    const auto [status, reasons] = plan::standing_of(binding, evidence.tally);
     evidence.reasons.insert(evidence.reasons.end(), reasons.begin(), reasons.end());
     const Decision* decision = reader.registry().decision_on(binding.relationship);
     listed.push_back({id, std::move(evidence), plan::names_of(binding),

@@ -44,11 +44,12 @@ Attnums Table::primary_key() const {
   return found == indexes.end() ? Attnums{} : found->columns;
 }
 
-bool Table::has_key(const Attnums& attnums) const {
-  return std::ranges::any_of(indexes, [&](const Index& index) {
+const Index* Table::key_on(const Attnums& attnums) const {
+  const auto found = std::ranges::find_if(indexes, [&](const Index& index) {
     return index.is_unique && index.is_valid && !index.is_deferrable && !index.is_partial &&
            std::ranges::is_permutation(index.columns, attnums);
   });
+  return found == indexes.end() ? nullptr : &*found;
 }
 
 const Table* Catalog::find(Oid table) const {

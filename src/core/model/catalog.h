@@ -32,6 +32,8 @@ struct Server {
   std::size_t history_runs = 1;
   // A function from json to jsonb that gives null where the cast would fail.
   std::string json_to_jsonb;
+  // The function that a script calls to have a relationship counted again.
+  std::string recount{};
   // These depend on the version and the encoding, so the host has them.
   std::function<std::string(const std::string&)> quote;
   std::function<std::size_t(const char*)> character_bytes;
@@ -51,14 +53,32 @@ struct Type {
   bool not_null = false;
   bool has_default = false;
   bool is_citext = false;
-  Strings labels{};  // of an enum
-  // The types that a btree operator or a built-in implicit cast compares with this one.
-  std::set<Oid> compares_with{};
+  Strings labels{};           // of an enum
+  std::vector<Oid> fields{};  // of a composite
+  Oid operator_class = 0;     // that a new btree would use
+  // Its implicit casts, less those whose code the caller cannot trust.
+  std::set<Oid> casts_to{};
+  std::string sized_base{};  // of a domain, with any length
+};
+
+// What a unique index takes to be equal.
+struct OperatorClass {
+  Oid input = 0;
+  std::string input_sql;
+  bool is_polymorphic = false;
+  // The operators that have the input on their left, by the type on their right.
+  std::map<Oid, std::string> equals{};
 };
 
 struct Collation {
   std::string sql;
   bool is_deterministic = true;
+};
+
+struct Sequence {
+  std::string sql;
+  std::int64_t increment = 1;
+  std::int64_t end = 0;
 };
 
 struct Column {
@@ -71,11 +91,12 @@ struct Column {
   bool is_generated = false;
   bool is_identity = false;
   bool is_inherited = false;
+  bool is_virtual = false;
   // The rest is there only in a full snapshot.
   bool is_readable = true;
   std::string declared_type{};
   std::string default_sql{};
-  std::string sequence{};  // one that it owns and that counts up
+  std::vector<Sequence> sequences{};  // that give it values
   // The objects that stand in the way of a change of type.
   Strings users{};
 };
@@ -90,14 +111,20 @@ struct Index {
   bool is_replica_identity = false;
   bool is_deferrable = false;
   bool is_partial = false;
+  bool has_period = false;  // its last column is WITHOUT OVERLAPS
+  std::vector<Oid> operator_classes{};
+  std::vector<Oid> collations{};
   // The rest is there only in a full snapshot.
   Attnum only_not_null = 0;    // if that is all its predicate says
   bool finds_equals = true;    // it is a btree or a hash
   bool has_no_options = true;  // it is what CREATE INDEX makes of a list of columns
   Oid attached_to = 0;
+  std::string comment{};
 };
 
-// A NOT ENFORCED constraint checks nothing and cannot be validated, so it is not among these.
+// When a foreign key is checked.
+enum class Timing : std::uint8_t { kImmediate, kDeferrable, kDeferred };
+
 struct ForeignKey {
   std::string name;
   Relationship relationship;
@@ -105,15 +132,38 @@ struct ForeignKey {
   bool is_match_full = false;
   // The table whose constraint this one is a partition's share of.
   Oid inherited_from = 0;
-  std::string definition{};  // only in a full snapshot
+  char on_delete = 'a';  // pg_constraint.confdeltype
+  bool is_deferred = false;
+  // The rest is there only in a full snapshot.
+  std::string definition{};
+  std::string comment{};
 };
 
-// A foreign key that changes its own rows when the referenced ones do.
-struct Cascade {
+// A foreign key, as its parent sees it.
+struct Referrer {
   std::string description;
-  Attnums ref_attnums;
-  bool on_delete = false;
+  Relationship relationship;
+  Oid index = 0;
+  char on_delete = 'a';
+  char on_update = 'a';
+
+  // Whether it changes its own rows when the referenced ones do.
+  static bool acts(char action) { return action != 'a' && action != 'r'; }
+};
+
+// A user's trigger or rule that is enabled.
+struct Trigger {
+  std::string description;
+  bool on_insert = false;
   bool on_update = false;
+  bool on_delete = false;
+};
+
+// Where a repair can save a table's rows.
+struct SavingPlace {
+  std::string schema;
+  // Whether a publication takes in every new table there.
+  bool is_published = false;
 };
 
 struct CitusLayout {
@@ -144,11 +194,17 @@ struct Table {
   std::vector<Oid> partitions{};
   std::vector<Column> columns{};
   std::vector<Index> indexes{};
-  std::vector<ForeignKey> foreign_keys{};  // in order of name
+  std::vector<ForeignKey> foreign_keys{};     // in order of name
+  std::vector<ForeignKey> unenforced_keys{};  // these check nothing, and cannot be validated
+  Strings logs_deletes_in{};                  // the tables that its triggers on DELETE insert into
   CitusLayout citus{};
   // The rest is there only in a full snapshot.
   Strings constraint_names{};
-  std::vector<Cascade> cascades{};
+  std::vector<Referrer> referrers{};
+  std::vector<Trigger> triggers{};
+  std::string owner_sql{};
+  std::int64_t deleted_rows = 0;  // since the statistics were reset
+  SavingPlace saving_place{};
 
   [[nodiscard]] bool is_partitioned() const { return kind == 'p'; }
   [[nodiscard]] bool is_ordinary() const { return kind == 'r' || kind == 'p'; }
@@ -162,8 +218,9 @@ struct Table {
 
   [[nodiscard]] const Column& column(Attnum attnum) const;
   [[nodiscard]] Attnums primary_key() const;
-  // Whether the columns have a unique index that a foreign key can reference.
-  [[nodiscard]] bool has_key(const Attnums& attnums) const;
+  // The unique index that a foreign key to these columns would use, or null.
+  [[nodiscard]] const Index* key_on(const Attnums& attnums) const;
+  [[nodiscard]] bool has_key(const Attnums& attnums) const { return key_on(attnums) != nullptr; }
 };
 
 struct Catalog {
@@ -172,9 +229,17 @@ struct Catalog {
   std::unordered_map<Oid, Table> tables{};
   std::unordered_map<Oid, Type> types{};
   std::unordered_map<Oid, Collation> collations{};
-  // By schema and name, the relations that a new name might collide with; in a full snapshot.
-  std::map<std::pair<std::string, std::string>, Oid> names{};
+  std::unordered_map<Oid, OperatorClass> operator_classes{};
   bool citus_knows_coordinator = false;
+  // Of the relationships that were asked about, the role that lacks REFERENCES on the parent.
+  std::map<Relationship, std::string> lacks_references{};
+  // The rest is there only in a full snapshot.
+  // By schema and name, the relations that a new name might collide with.
+  std::map<std::pair<std::string, std::string>, Oid> names{};
+  // The comments of all tables of saved rows.
+  std::map<Oid, std::string> saved_tables{};
+  // By schema, how most of its foreign keys are checked.
+  std::map<std::string, Timing> habits{};
 
   [[nodiscard]] const Table* find(Oid table) const;
   // A table, and then all its partitions.

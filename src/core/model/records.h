@@ -279,6 +279,9 @@ struct Count {
   std::optional<Change> change;
   std::optional<std::string> note;
 
+  // Such a count only keeps the status current, and is no part of the history.
+  [[nodiscard]] bool is_recount() const { return label.empty(); }
+
   [[nodiscard]] std::optional<Tally> tally() const {
     if (!total) return std::nullopt;
     return Tally{*total, orphan_rows.value_or(0), placeholder_rows.value_or(0),

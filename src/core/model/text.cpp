@@ -47,6 +47,15 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string as_keyword(std::string_view typed) {
+  std::string keyword;
+  for (const char letter : lower_case(trimmed(typed))) {
+    const bool is_gap = letter == ' ' || letter == '-' || letter == '_';
+    if (!is_gap || !keyword.ends_with('_')) keyword += is_gap ? '_' : letter;
+  }
+  return keyword;
+}
+
 std::string counted(std::size_t count, std::string_view one, std::string_view many) {
   return subst("%s %s", count, count == 1 ? one : many);
 }

@@ -33,6 +33,8 @@ std::string join(const Strings& parts, std::string_view separator);
 std::string replaced(std::string_view text, std::string_view old_part, std::string_view new_part);
 std::string_view trimmed(std::string_view text, std::string_view blanks = " \t\r\n");
 std::string lower_case(std::string_view text);
+// A choice as people type it, such as " Set-Null", in the form set_null.
+std::string as_keyword(std::string_view typed);
 
 // "1 table", "2 tables".
 std::string counted(std::size_t count, std::string_view one, std::string_view many);

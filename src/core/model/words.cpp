@@ -39,6 +39,9 @@ constexpr std::array kPeople = {"user"sv,  "person"sv, "employee"sv,
 constexpr std::array kDeleted = {"delet"sv, "remov"sv,   "archiv"sv,  "discard"sv, "trash"sv,
                                  "purge"sv, "destroy"sv, "inactiv"sv, "deactiv"sv, "disabl"sv};
 constexpr std::array kLive = {"activ"sv, "enabl"sv, "alive"sv};
+constexpr std::array kAudit = {"audit"sv, "aud"sv};
+constexpr std::array kHistory = {"hist"sv,      "log"sv,     "logs"sv,     "trail"sv,
+                                 "changelog"sv, "archive"sv, "archived"sv, "audits"sv};
 
 template <typename List>
 bool is_in(const List& list, std::string_view word) {
@@ -219,6 +222,18 @@ Liveness liveness_of(std::span<const std::string> words) {
   };
   if (has_part(kDeleted) || is_in(words, "del")) return Liveness::kDeleted;
   return has_part(kLive) || is_in(words, "live") ? Liveness::kLive : Liveness::kUnknown;
+}
+
+Keeping keeping_of(std::span<const std::string> words) {
+  const auto has_part = [&](std::string_view part) {
+    return std::any_of(words.begin(), words.end(),
+                       [&](const std::string& word) { return word.find(part) != word.npos; });
+  };
+  const bool is_history = has_any(kHistory, words) || has_part("histor");
+  if (has_part("auditlog") || has_part("audittrail")) return Keeping::kAuditTrail;
+  if (!has_any(kAudit, words)) return is_history ? Keeping::kHistory : Keeping::kNothing;
+  // audit_findings may well be about audits.
+  return is_history || is_in(kAudit, words.back()) ? Keeping::kAuditTrail : Keeping::kHistory;
 }
 
 }  // namespace spind::model

@@ -52,4 +52,8 @@ bool is_selector_word(std::string_view stem);
 enum class Liveness : std::uint8_t { kUnknown, kDeleted, kLive };
 Liveness liveness_of(std::span<const std::string> words);
 
+// What a table's name says of its keeping a record of the past.  An audit trail surely does.
+enum class Keeping : std::uint8_t { kNothing, kHistory, kAuditTrail };
+Keeping keeping_of(std::span<const std::string> words);
+
 }  // namespace spind::model

@@ -1,5 +1,6 @@
 #include "core/plan/status.h"
 
+#include "core/plan/history_tables.h"
 #include "core/plan/sql/citus.h"
 
 namespace spind::plan {
@@ -27,31 +28,35 @@ const ForeignKey* unvalidated_constraint(const Binding& binding) {
   return binding.relationship.is_polymorphic() ? nullptr : first;
 }
 
-}  // namespace
-
-// A partition has its table's column names, but column numbers of its own.
-std::vector<const ForeignKey*> constraints_on(const Binding& binding, const Table& part) {
-  if (part.foreign_keys.empty() || !binding.relationship.subpath.empty()) return {};
-  const Relationship wanted = Relationship{part.id, part.attnums_of(binding.dep_columns()),
-                                           binding.ref.id, binding.relationship.ref_attnums}
-                                  .in_table_order();
-  std::vector<const ForeignKey*> keys;
-  for (const ForeignKey& key : part.foreign_keys) {
-    if (key.relationship == wanted) keys.push_back(&key);
+std::string obstacle_in(const Binding& binding, const OperandPair& pair) {
+  const Catalog& catalog = binding.catalog;
+  const auto& [dep, ref, is_period] = pair;
+  if (binding.dep.find_column(dep.name)->is_virtual ||
+      binding.ref.find_column(ref.name)->is_virtual) {
+    return "a foreign key cannot have a virtual generated column";
   }
-  std::stable_partition(keys.begin(), keys.end(), std::mem_fn(&ForeignKey::is_valid));
-  return keys;
+  if (can_reference(catalog, dep, ref)) return {};
+  if (ref.is_domain && ref.is_enum()) {
+    return "PostgreSQL allows no foreign key to a domain over an enum";
+  }
+  if (ref.operator_class == 0) return subst("type %s cannot have a unique index", ref.type->title);
+  const bool is_referenced =
+      &binding.dep == &binding.ref && contains(binding.ref_columns(), dep.name);
+  if (!is_referenced && !is_fixed_column(catalog, binding.dep, dep.name)) return {};
+  return catalog.quoted(dep.name) +
+         " needs another type, but is generated, inherited or part of a key that forbids the "
+         "change";
 }
 
-const ForeignKey* constraint_for(const Binding& binding) {
-  const std::vector<const ForeignKey*> keys = constraints_on(binding, binding.dep);
-  return keys.empty() ? nullptr : keys[0];
+std::string deleted_rows_reason(const std::optional<Tally>& count) {
+  if (!count || !count->deleted_orphan_rows) {
+    return "a constraint checks all rows, so the deleted ones need a repair too";
+  }
+  return subst("a constraint checks all rows, and %s no parent",
+               counted(*count->deleted_orphan_rows, "deleted row has", "deleted rows have"));
 }
 
-bool is_enforced(const Binding& binding) {
-  const ForeignKey* key = constraint_for(binding);
-  return key != nullptr && key->is_valid;
-}
+}  // namespace
 
 bool is_fixed_column(const Catalog& catalog, const Table& table, const std::string& name) {
   return std::ranges::any_of(catalog.tree_of(table), [&](const Table* part) {
@@ -83,15 +88,8 @@ std::string obstacle_to(const Binding& binding) {
   if (binding.ref.has_heirs) {
     return "the parent has inheritance children, whose rows a foreign key does not see";
   }
-  for (const auto& [dep, ref] : binding.pairs) {
-    const bool is_referenced =
-        relationship.dep == relationship.ref && contains(binding.ref_columns(), dep.name);
-    if (!can_reference(catalog, dep, ref) &&
-        (is_referenced || is_fixed_column(catalog, binding.dep, dep.name))) {
-      return catalog.quoted(dep.name) +
-             " needs another type, but is generated, inherited or part of a key that forbids the "
-             "change";
-    }
+  for (const OperandPair& pair : binding.pairs) {
+    if (std::string obstacle = obstacle_in(binding, pair); !obstacle.empty()) return obstacle;
   }
   if (!binding.ref.has_key(relationship.ref_attnums) && !can_have_key(binding)) {
     return "the parent is partitioned by other columns, so these cannot have a unique index";
@@ -100,7 +98,15 @@ std::string obstacle_to(const Binding& binding) {
   return mismatch.empty() ? citus_obstacle(binding) : mismatch;
 }
 
-Standing standing_of(const Binding& binding, bool is_clean) {
+std::string missing_privilege(const Binding& binding) {
+  const Catalog& catalog = binding.catalog;
+  const auto role = catalog.lacks_references.find(binding.relationship.columns_only());
+  if (role == catalog.lacks_references.end()) return {};
+  return subst("role %s first needs REFERENCES on %s (%s), and USAGE on its schema", role->second,
+               catalog.name_of(binding.ref), catalog.quoted(binding.ref_columns()));
+}
+
+Standing standing_of(const Binding& binding, const std::optional<Tally>& last_count) {
   const Catalog& catalog = binding.catalog;
   if (const ForeignKey* key = unvalidated_constraint(binding)) {
     return {Status::kNotValidated,
@@ -110,9 +116,11 @@ Standing standing_of(const Binding& binding, bool is_clean) {
   if (const std::string obstacle = obstacle_to(binding); !obstacle.empty()) {
     return {Status::kMonitorOnly, {"no constraint can enforce it: " + obstacle}};
   }
+  const std::string history = why_history(binding, last_count && last_count->orphan_rows > 0);
+  if (!history.empty()) return {Status::kMonitorOnly, {history}};
 
   Strings reasons;
-  for (const auto& [dep, ref] : binding.pairs) {
+  for (const auto& [dep, ref, is_period] : binding.pairs) {
     if (can_reference(catalog, dep, ref)) continue;
     reasons.push_back(subst("%s must first change from %s to %s, which rewrites the table",
                             catalog.quoted(dep.name), dep.type->title, ref.type->title));
@@ -121,12 +129,17 @@ Standing standing_of(const Binding& binding, bool is_clean) {
     reasons.push_back(subst("the parent first needs a unique index on (%s)",
                             catalog.quoted(binding.ref_columns())));
   }
+  if (std::string missing = missing_privilege(binding); !missing.empty()) {
+    reasons.push_back(std::move(missing));
+  }
   const bool skips_rows = binding.relationship.skips_deleted_rows();
-  const Status status = !reasons.empty()          ? Status::kBlocked
-                        : is_clean && !skips_rows ? Status::kReady
-                                                  : Status::kNeedsCleanup;
-  if (skips_rows) {
-    reasons.emplace_back("a constraint checks all rows, so the deleted ones need a repair too");
+  const bool is_clean =
+      last_count && last_count->is_clean() && (!skips_rows || last_count->deleted_orphan_rows == 0);
+  const Status status = !reasons.empty() ? Status::kBlocked
+                        : is_clean       ? Status::kReady
+                                         : Status::kNeedsCleanup;
+  if (skips_rows && last_count.value_or(Tally{}).deleted_orphan_rows != 0) {
+    reasons.push_back(deleted_rows_reason(last_count));
   }
   return {status, std::move(reasons)};
 }

@@ -6,15 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "core/model/records.h"
 #include "core/plan/sql/values.h"
 
 namespace spind::plan {
-
-// The foreign key on exactly these columns, a valid one first; null if there is none.
-const ForeignKey* constraint_for(const Binding& binding);
-bool is_enforced(const Binding& binding);
-// The same for one of the dependent table's partitions, or the table itself, but all of them.
-std::vector<const ForeignKey*> constraints_on(const Binding& binding, const Table& part);
 
 // Whether a column is generated, inherited or in a partition key.
 bool is_fixed_column(const Catalog& catalog, const Table& table, const std::string& name);
@@ -33,7 +28,9 @@ struct Standing {
   Strings reasons;
 };
 
-// `is_clean` says whether every row that was counted had a parent.
-Standing standing_of(const Binding& binding, bool is_clean);
+// The privilege that must be granted first; empty if none.
+std::string missing_privilege(const Binding& binding);
+
+Standing standing_of(const Binding& binding, const std::optional<Tally>& last_count);
 
 }  // namespace spind::plan

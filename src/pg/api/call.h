@@ -23,6 +23,10 @@ class Call {
   [[nodiscard]] std::optional<Datum> argument(int position) const;
   [[nodiscard]] Datum required(int position, const char* name) const;
   [[nodiscard]] std::optional<std::string> text(int position) const;
+  [[nodiscard]] std::optional<bool> flag(int position) const {
+    const std::optional<Datum> given = argument(position);
+    return given ? std::optional(DatumGetBool(*given)) : std::nullopt;
+  }
   // 0 for null.
   [[nodiscard]] Oid table(int position) const {
     return DatumGetObjectId(argument(position).value_or(0));

@@ -63,16 +63,25 @@ SPIND_FUNCTION(spind_orphans) {
   call.add_rows(
       app::orphans(call.host.core, id_of(call),
                    most ? std::optional<std::int64_t>(DatumGetInt32(*most)) : std::nullopt,
-                   DatumGetBool(call.argument(2).value_or(0))));
+                   call.flag(2).value_or(false)));
 }
+
+SPIND_FUNCTION(spind_recount) { call.add_row(app::recount(call.host.core, id_of(call))); }
 
 SPIND_FUNCTION(spind_ddl) {
   call.host.database.name_functions_in(call.host.extension.schema);
-  call.add_rows(app::ddl(call.host.core, id_of(call)));
+  const plan::KeyOptions options{call.text(1), call.flag(2), call.flag(3).value_or(true)};
+  call.add_rows(app::ddl(call.host.core, id_of(call), options));
 }
 
 SPIND_FUNCTION(spind_fix_sql) {
+  call.host.database.name_functions_in(call.host.extension.schema);
   call.add_rows(app::repair(call.host.core, id_of(call), call.text(1)));
+}
+
+SPIND_FUNCTION(spind_undo_sql) {
+  call.host.database.name_functions_in(call.host.extension.schema);
+  call.add_rows(app::undo(call.host.core, id_of(call)));
 }
 
 SPIND_FUNCTION(spind_export) {

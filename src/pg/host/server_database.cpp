@@ -97,24 +97,18 @@ std::vector<model::Strings> run_query(std::span<const Oid> tables, const std::st
         errmsg("a table was truncated or rewritten after the transaction's snapshot was taken"));
   }
   // With row_security off, a policy that has appeared since the check of privileges fails the query
-  // rather than runs.  The other settings fix how values print.
+  // rather than runs.  Floats are compared as they print.  Dates and time zones stay as the caller
+  // has them, since views and the operators between timestamps depend on them.
   std::vector<model::Strings> rows;
-  with_settings({kSafeSearchPath,
-                 {"row_security", "off"},
-                 {"extra_float_digits", "1"},
-                 {"DateStyle", "ISO"},
-                 {"IntervalStyle", "postgres"},
-                 {"TimeZone", "UTC"},
-                 {"bytea_output", "hex"}},
-                [&] {
-                  with_spi([&] {
-                    guarded([&] { SPI_execute(sql.c_str(), true, 0); });
-                    visit_rows([&](std::span<const char*> cells) {
-                      rows.push_back(model::spell_each(
-                          cells, [](const char* cell) { return cell != nullptr ? cell : ""; }));
-                    });
-                  });
-                });
+  with_settings({kSafeSearchPath, {"row_security", "off"}, {"extra_float_digits", "1"}}, [&] {
+    with_spi([&] {
+      guarded([&] { SPI_execute(sql.c_str(), true, 0); });
+      visit_rows([&](std::span<const char*> cells) {
+        rows.push_back(
+            model::spell_each(cells, [](const char* cell) { return cell != nullptr ? cell : ""; }));
+      });
+    });
+  });
   guarded(PopActiveSnapshot);
   return rows;
 }
@@ -136,8 +130,9 @@ ServerDatabase::ServerDatabase()
       patience_(lock_wait_ms()) {}
 
 void ServerDatabase::name_functions_in(Oid schema) {
-  server_.json_to_jsonb =
-      quoted(guarded([&] { return get_namespace_name(schema); }), "spind_as_jsonb");
+  const char* name = guarded([&] { return get_namespace_name(schema); });
+  server_.json_to_jsonb = quoted(name, "spind_as_jsonb");
+  server_.recount = quoted(name, "spind_recount");
 }
 
 model::Time ServerDatabase::now() const { return GetCurrentTimestamp(); }

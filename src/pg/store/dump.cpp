@@ -66,7 +66,8 @@ class Dump {
     for (const model::Evidence& row : reader_.evidence()) {
       if (runs.contains(row.run_id)) add("evidence", store_.evidence().table(), row);
     }
-    add_all("count", store_.counts(), [&](model::Count& count) { return reader_.may_see(count); });
+    add_all("count", store_.counts(),
+            [&](model::Count& count) { return !count.is_recount() && reader_.may_see(count); });
     // These are left from a restore, and no call since has been able to write.
     if (guarded(superuser))
       visit_unrestored(call_.host, [&](const DumpedRow& row) { call_.add_row(row); });

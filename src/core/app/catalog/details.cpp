@@ -15,27 +15,40 @@ constexpr const char* kDefaults = R"(
     FROM unnest($1::oid[]) id JOIN pg_attrdef ON adrelid = id
     JOIN pg_attribute ON attrelid = id AND attnum = adnum AND attgenerated = '')";
 
+// Those of identity columns, and those that a default names, owned or not.
 constexpr const char* kSequences = R"(
-    SELECT id, refobjsubid, seqrelid::regclass
-    FROM unnest($1::oid[]) id
-    JOIN pg_depend ON refclassid = 'pg_class'::regclass AND refobjid = id AND deptype IN ('a', 'i')
-    JOIN pg_sequence ON classid = 'pg_class'::regclass AND seqrelid = objid AND seqincrement > 0
-    WHERE refobjsubid > 0)";
+    SELECT id, attnum, seqrelid::regclass, seqincrement,
+           CASE WHEN seqincrement > 0 THEN seqmax ELSE seqmin END
+    FROM unnest($1::oid[]) id, LATERAL (
+        SELECT refobjsubid, objid FROM pg_depend
+        WHERE refclassid = 'pg_class'::regclass AND refobjid = id AND refobjsubid > 0
+          AND classid = 'pg_class'::regclass AND deptype IN ('a', 'i')
+        UNION
+        SELECT adnum, refobjid FROM pg_attrdef JOIN pg_depend ON objid = oid
+        WHERE adrelid = id AND classid = 'pg_attrdef'::regclass
+          AND refclassid = 'pg_class'::regclass) AS used (attnum, sequence)
+    JOIN pg_sequence ON seqrelid = sequence)";
 
-// The server refuses to change the type of a column that a view, policy, trigger, function or
-// generated column uses.  It parses a check or an index's expressions again, which may fail or
-// change their meaning.  An index that only has the column as a key is rebuilt.
+// The server refuses to change the type of a column that a view, policy, trigger, function,
+// publication or generated column uses.  It parses a check or an index's expressions again, which
+// may fail or change their meaning.  An index that has the column as a key is rebuilt, which works
+// for a btree or a hash with the default operator class.
 constexpr const char* kColumnUsers = R"(
     SELECT DISTINCT id, refobjsubid, description COLLATE "C"
     FROM unnest($1::oid[]) id
     JOIN pg_depend ON refclassid = 'pg_class'::regclass AND refobjid = id AND refobjsubid > 0,
     LATERAL (SELECT CASE
-        WHEN classid = ANY ('{pg_rewrite,pg_policy,pg_trigger,pg_proc}'::regclass[])
+        WHEN classid = ANY ('{pg_rewrite,pg_policy,pg_trigger,pg_proc,pg_publication_rel}'::regclass[])
           OR classid = 'pg_constraint'::regclass AND (
-                 SELECT contype = 'f' OR contype = 'c' AND conrelid = id
+                 SELECT contype = 'f' OR contype IN ('c', 'x') AND conrelid = id
                  FROM pg_constraint WHERE oid = objid)
           OR classid = 'pg_class'::regclass AND (
                  SELECT concat(indexprs, indpred) ~ format(':varattno %s ', refobjsubid)
+                     OR EXISTS (
+                         SELECT FROM unnest(indkey::int2[], indclass::oid[]) AS key (attnum, class)
+                         JOIN pg_opclass o ON o.oid = class JOIN pg_am am ON am.oid = opcmethod
+                         WHERE attnum = refobjsubid
+                           AND NOT (opcdefault AND amname IN ('btree', 'hash')))
                  FROM pg_index WHERE indexrelid = objid AND indrelid = id)
         THEN regexp_replace(pg_describe_object(classid, objid, 0), '^rule _RETURN on ', '')
         WHEN classid = 'pg_attrdef'::regclass
@@ -55,33 +68,75 @@ constexpr const char* kIndexDetails = R"(
                 FROM generate_series(0, indnkeyatts - 1) n
                 JOIN pg_opclass o ON o.oid = indclass[n]
                 JOIN pg_attribute ON attrelid = id AND attnum = indkey[n]),
-           (SELECT inhparent FROM pg_inherits WHERE inhrelid = indexrelid)
+           (SELECT inhparent FROM pg_inherits WHERE inhrelid = indexrelid),
+           obj_description(indexrelid, 'pg_class')
     FROM unnest($1::oid[]) id JOIN pg_index i ON indrelid = id
     JOIN pg_class c ON c.oid = indexrelid JOIN pg_am am ON am.oid = relam)";
 
 constexpr const char* kConstraints = R"(
     SELECT id, conname,
-           CASE contype WHEN 'f' THEN regexp_replace(pg_get_constraintdef(oid), ' NOT VALID$', '') END
+           regexp_replace(CASE contype WHEN 'f' THEN pg_get_constraintdef(oid) END,
+                          ' NOT (VALID|ENFORCED)$', ''),
+           obj_description(oid, 'pg_constraint')
     FROM unnest($1::oid[]) id JOIN pg_constraint ON conrelid = id)";
 
-constexpr const char* kCascades = R"(
-    SELECT confrelid, format('%I of %s', conname, conrelid::regclass), confkey,
-           confdeltype IN ('c', 'n', 'd'), confupdtype IN ('c', 'n', 'd')
-    FROM pg_constraint
-    WHERE (confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd'))
-      AND confrelid IN (SELECT unnest($1::oid[]))
+constexpr const char* kReferrers = R"(
+    SELECT format('%I of %s', conname, conrelid::regclass), conrelid, conkey, confrelid, confkey,
+           conindid, confdeltype, confupdtype
+    FROM pg_constraint c
+    WHERE confrelid IN (SELECT unnest($1::oid[])) AND NOT EXISTS (
+        SELECT FROM pg_constraint whole
+        WHERE whole.oid = c.conparentid AND whole.confrelid IN (SELECT unnest($1::oid[])))
     ORDER BY oid)";
 
-// A new name starts with its table's, perhaps cut short, or with the prefix for saved rows.  The
-// backtick is the character after the underscore.
+constexpr const char* kTriggers = R"(
+    SELECT id, format('trigger %I', tgname), tgtype & 4 <> 0, tgtype & 16 <> 0, tgtype & 8 <> 0
+    FROM unnest($1::oid[]) id JOIN pg_trigger ON tgrelid = id
+    WHERE NOT tgisinternal AND tgenabled <> 'D'
+    UNION ALL
+    SELECT id, format('rule %I', rulename), ev_type = '3', ev_type = '2', ev_type = '4'
+    FROM unnest($1::oid[]) id JOIN pg_rewrite ON ev_class = id WHERE ev_enabled <> 'D'
+    ORDER BY 2)";
+
+// Rows are saved beside their table.  If a publication takes in that schema, they go to one of the
+// owner's own, where there is or can be one.
+constexpr const char* kTableDetails = R"(
+    SELECT id, relowner::regrole, pg_stat_get_tuples_deleted(id),
+           CASE WHEN moves THEN aside ELSE nspname END,
+           publishes_all OR publishes_schema AND NOT moves
+    FROM unnest($1::oid[]) id JOIN pg_class c ON c.oid = id
+    JOIN pg_namespace n ON n.oid = relnamespace,
+    LATERAL (SELECT ($2 || pg_get_userbyid(relowner))::name,
+                    EXISTS (SELECT FROM pg_publication WHERE puballtables),
+                    EXISTS (SELECT FROM pg_publication_namespace WHERE pnnspid = relnamespace)
+    ) AS facts (aside, publishes_all, publishes_schema),
+    LATERAL (SELECT publishes_schema AND NOT publishes_all AND coalesce(
+        (SELECT nspowner = relowner
+                AND NOT EXISTS (SELECT FROM pg_publication_namespace WHERE pnnspid = own.oid)
+         FROM pg_namespace own WHERE own.nspname = aside),
+        has_database_privilege(current_database(), 'CREATE'))) AS choice (moves))";
+
+// The backtick is the character after the underscore.
+constexpr const char* kSavedTables = R"(
+    SELECT nspname, relname, c.oid, obj_description(c.oid, 'pg_class')
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relname > $1::name AND relname < (rtrim($1, '_') || '`')::name)";
+
+// The numbers are those of Timing.  A tie goes to the later check.
+constexpr const char* kHabits = R"(
+    SELECT DISTINCT ON (nspname) nspname, condeferrable::int + condeferred::int
+    FROM pg_constraint JOIN pg_namespace n ON n.oid = connamespace
+    WHERE contype = 'f' AND conparentid = 0
+    GROUP BY 1, 2 ORDER BY 1, count(*) DESC, 2 DESC)";
+
+// A new name starts with its table's, perhaps cut short.
 constexpr const char* kNearbyNames = R"(
     SELECT DISTINCT nspname, near.relname, near.oid, near.relkind IN ('r', 'p')
     FROM unnest($1::oid[]) id JOIN pg_class t ON t.oid = id
     JOIN pg_namespace n ON n.oid = t.relnamespace,
     LATERAL (
-        SELECT c.oid, relname, relnamespace, relkind
-        FROM unnest(ARRAY[t.relname::text, rtrim($2, '_')]) stem, pg_class c
-        WHERE relname > (stem || '_')::name AND relname < (stem || '`')::name
+        SELECT c.oid, relname, relnamespace, relkind FROM pg_class c
+        WHERE relname > (t.relname || '_')::name AND relname < (t.relname || '`')::name
         UNION ALL
         SELECT c.oid, relname, relnamespace, relkind
         FROM generate_series(1, length(t.relname)) cut, pg_class c
@@ -100,20 +155,52 @@ Strings ids_of(const Catalog& catalog) {
 
 // For a query whose rows start with a table and a column's number.
 void for_each_column(Database& database, Catalog& catalog, const char* sql,
-                     const std::function<std::string&(Column&)>& field_of) {
+                     const std::function<void(Row&, Column&)>& fill) {
   database.query(sql, ids_of(catalog), [&](Row row) {
     std::vector<Column>& columns = catalog.tables.at(row.take<Oid>()).columns;
     const auto column = std::ranges::find(columns, row.take<Attnum>(), &Column::attnum);
-    if (column != columns.end()) row.fill(field_of(*column));
+    if (column != columns.end()) fill(row, *column);
   });
+}
+
+void add_declared_types(Database& database, Catalog& catalog) {
+  for_each_column(database, catalog, kDeclaredTypes,
+                  [](Row& row, Column& column) { row.fill(column.declared_type); });
+}
+
+void add_constraint_details(Database& database, Catalog& catalog, const Strings& ids) {
+  database.query(kConstraints, ids, [&](Row row) {
+    Table& table = catalog.tables.at(row.take<Oid>());
+    const std::string& name = table.constraint_names.emplace_back(row.take<std::string>());
+    for (std::vector<ForeignKey>* keys : {&table.foreign_keys, &table.unenforced_keys}) {
+      const auto key = std::ranges::find(*keys, name, &ForeignKey::name);
+      if (key != keys->end()) row.fill(key->definition, key->comment);
+    }
+  });
+  database.query(kReferrers, ids, [&](Row row) {
+    Referrer key;
+    Relationship& sides = key.relationship;
+    row.fill(key.description, sides.dep, sides.dep_attnums, sides.ref, sides.ref_attnums, key.index,
+             key.on_delete, key.on_update);
+    sides = sides.in_table_order();
+    catalog.tables.at(sides.ref).referrers.push_back(key);
+  });
+  database.query(kHabits, {}, [&](Row row) {
+    Timing& habit = catalog.habits[row.take<std::string>()];
+    habit = static_cast<Timing>(row.take<int>());
+  });
+}
+
+Oid add_name(Catalog& catalog, Row& row) {
+  std::pair<std::string, std::string> name;
+  row.fill(name.first, name.second);
+  return catalog.names[name] = row.take<Oid>();
 }
 
 }  // namespace
 
 void add_column_details(Database& database, Catalog& catalog) {
-  for_each_column(
-      database, catalog, kDeclaredTypes,
-      [](Column & column) -> auto& { return column.declared_type; });
+  add_declared_types(database, catalog);
   for (auto& [id, table] : catalog.tables) {
     for (Column& column : table.columns) {
       column.is_readable = database.access(id, {column.attnum}) <= Access::kVariesByRole;
@@ -121,14 +208,21 @@ void add_column_details(Database& database, Catalog& catalog) {
   }
 }
 
+void add_saved_tables(Database& database, Catalog& catalog) {
+  database.query(kSavedTables, {std::string(kSavedPrefix)},
+                 [&](Row row) { row.fill(catalog.saved_tables[add_name(catalog, row)]); });
+}
+
 void add_plan_details(Database& database, Catalog& catalog) {
-  for_each_column(
-      database, catalog, kDefaults, [](Column & column) -> auto& { return column.default_sql; });
-  for_each_column(
-      database, catalog, kSequences, [](Column & column) -> auto& { return column.sequence; });
-  for_each_column(
-      database, catalog, kColumnUsers,
-      [](Column & column) -> auto& { return column.users.emplace_back(); });
+  add_declared_types(database, catalog);
+  for_each_column(database, catalog, kDefaults,
+                  [](Row& row, Column& column) { row.fill(column.default_sql); });
+  for_each_column(database, catalog, kSequences, [](Row& row, Column& column) {
+    Sequence& sequence = column.sequences.emplace_back();
+    row.fill(sequence.sql, sequence.increment, sequence.end);
+  });
+  for_each_column(database, catalog, kColumnUsers,
+                  [](Row& row, Column& column) { row.fill(column.users.emplace_back()); });
 
   const Strings ids = ids_of(catalog);
   database.query(kIndexDetails, ids, [&](Row row) {
@@ -136,25 +230,24 @@ void add_plan_details(Database& database, Catalog& catalog) {
     const auto index = std::ranges::find(indexes, row.take<Oid>(), &Index::id);
     if (index == indexes.end()) return;
     row.fill(index->name, index->only_not_null, index->finds_equals, index->has_no_options,
-             index->attached_to);
+             index->attached_to, index->comment);
   });
-  database.query(kConstraints, ids, [&](Row row) {
+  add_constraint_details(database, catalog, ids);
+  database.query(kTriggers, ids, [&](Row row) {
+    Trigger& trigger = catalog.tables.at(row.take<Oid>()).triggers.emplace_back();
+    row.fill(trigger.description, trigger.on_insert, trigger.on_update, trigger.on_delete);
+  });
+  database.query(kTableDetails, {ids[0], std::string(kSavedPrefix)}, [&](Row row) {
     Table& table = catalog.tables.at(row.take<Oid>());
-    const std::string& name = table.constraint_names.emplace_back(row.take<std::string>());
-    const auto key = std::ranges::find(table.foreign_keys, name, &ForeignKey::name);
-    if (key != table.foreign_keys.end()) row.fill(key->definition);
+    row.fill(table.owner_sql, table.deleted_rows, table.saving_place.schema,
+             table.saving_place.is_published);
   });
-  database.query(kCascades, ids, [&](Row row) {
-    Cascade& cascade = catalog.tables.at(row.take<Oid>()).cascades.emplace_back();
-    row.fill(cascade.description, cascade.ref_attnums, cascade.on_delete, cascade.on_update);
-  });
+  add_saved_tables(database, catalog);
 
   Oids namesakes;
-  database.query(kNearbyNames, {ids[0], std::string(kSavedPrefix)}, [&](Row row) {
-    std::pair<std::string, std::string> name;
-    row.fill(name.first, name.second);
-    const Oid id = catalog.names[name] = row.take<Oid>();
-    if (row.take<bool>() && !name.second.starts_with(kSavedPrefix)) namesakes.insert(id);
+  database.query(kNearbyNames, ids, [&](Row row) {
+    const Oid id = add_name(catalog, row);
+    if (row.take<bool>() && !catalog.saved_tables.contains(id)) namesakes.insert(id);
   });
   add_tables(database, catalog, std::move(namesakes));
 }

@@ -4,8 +4,7 @@ namespace spind::app {
 namespace {
 
 // PostgreSQL 18 has constraints that are NOT ENFORCED.
-#define SPIND_FOREIGN_KEY \
-  "c.contype = 'f' AND (c.convalidated OR NOT to_jsonb(c) @> '{\"conenforced\": false}')"
+#define SPIND_IS_ENFORCED "(c.convalidated OR NOT to_jsonb(c) @> '{\"conenforced\": false}')"
 
 constexpr const char* kTables = R"(
     WITH RECURSIVE tree (id) AS (
@@ -31,46 +30,89 @@ constexpr const char* kTables = R"(
 
 constexpr const char* kColumns = R"(
     SELECT id, attnum, attname, atttypid, attcollation, attnotnull, atthasdef, attgenerated <> '',
-           attidentity <> '', attinhcount > 0
+           attidentity <> '', attinhcount > 0, attgenerated = 'v'
     FROM unnest($1::oid[]) id JOIN pg_attribute ON attrelid = id
     WHERE attnum > 0 AND NOT attisdropped)";
 
 constexpr const char* kIndexes = R"(
     SELECT id, indexrelid, (indkey::int2[])[0:indnkeyatts - 1], indisvalid, indisunique,
-           indisprimary, indisreplident, NOT indimmediate, indpred IS NOT NULL
-    FROM unnest($1::oid[]) id JOIN pg_index ON indrelid = id)";
+           indisprimary, indisreplident, NOT indimmediate, indpred IS NOT NULL,
+           indisunique AND indisexclusion, indclass::oid[], indcollation::oid[]
+    FROM unnest($1::oid[]) id JOIN pg_index ON indrelid = id ORDER BY indexrelid)";
 
 constexpr const char* kForeignKeys = R"(
     SELECT id, conname, conkey, confrelid, confkey, convalidated, confmatchtype = 'f',
-           (SELECT whole.conrelid FROM pg_constraint whole WHERE whole.oid = c.conparentid)
+           (SELECT whole.conrelid FROM pg_constraint whole WHERE whole.oid = c.conparentid),
+           confdeltype, condeferred, )" SPIND_IS_ENFORCED R"(
     FROM unnest($1::oid[]) id JOIN pg_constraint c ON conrelid = id
-    WHERE )" SPIND_FOREIGN_KEY " ORDER BY conname";
+    WHERE contype = 'f' ORDER BY conname)";
 
 constexpr const char* kDeclaredKeys = R"(
     SELECT conrelid, conkey, confrelid, confkey FROM pg_constraint c
-    WHERE conparentid = 0 AND NOT (convalidated AND $1::boolean)
-      AND NOT pg_is_other_temp_schema(connamespace) AND )" SPIND_FOREIGN_KEY;
+    WHERE contype = 'f' AND conparentid = 0 AND NOT (convalidated AND $1::boolean)
+      AND NOT pg_is_other_temp_schema(connamespace) AND )" SPIND_IS_ENFORCED;
 
-// The server wants a btree operator between two types, or an implicit cast to the key's type.  A
-// cast through a user's function does not count: it would decide what is equal.
+// Bit 8 of tgtype stands for DELETE.
+constexpr const char* kDeleteLogs = R"sql(
+    SELECT id, coalesce(target[1], lower(target[2]))
+    FROM unnest($1::oid[]) id JOIN pg_trigger ON tgrelid = id JOIN pg_proc p ON p.oid = tgfoid,
+         regexp_matches(prosrc, E'insert\\s+into\\s+(?:[^\\s(]+[.])?(?:"([^"]+)"|(\\w+))', 'gi') AS target
+    WHERE NOT tgisinternal AND tgenabled <> 'D' AND tgtype & 8 <> 0)sql";
+
+// The operator class is the one that GetDefaultOpClass() finds.  A cast by a function counts only
+// if the caller may trust the function's owner.
 constexpr const char* kTypes = R"(
     WITH RECURSIVE used (id) AS (
         SELECT unnest($1::oid[])
         UNION
-        SELECT unnest(ARRAY[typbasetype, typelem]) FROM used JOIN pg_type ON oid = id)
+        SELECT unnest(ARRAY[typbasetype, typelem]) FROM used JOIN pg_type ON oid = id),
+    classes AS MATERIALIZED (
+        SELECT o.oid, opcintype, typname AS input, typispreferred
+        FROM pg_opclass o JOIN pg_am am ON am.oid = opcmethod JOIN pg_type t ON t.oid = opcintype
+        WHERE amname = 'btree' AND opcdefault)
     SELECT id, format_type(id, NULL), format_type(id, -1), typnamespace::regnamespace, typtype,
            typcategory, typbasetype, CASE WHEN typlen = -1 AND typtype = 'b' THEN typelem END,
            typcollation, typnotnull, typdefaultbin IS NOT NULL,
            typname = 'citext' AND EXISTS (
                SELECT FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
                WHERE classid = 'pg_type'::regclass AND objid = id AND extname = 'citext'),
-           CASE typtype WHEN 'b' THEN ARRAY(
-               SELECT amoprighttype FROM pg_amop JOIN pg_am am ON am.oid = amopmethod
-               WHERE amname = 'btree' AND amoplefttype = id
-               UNION ALL
-               SELECT castsource FROM pg_cast
-               WHERE casttarget = id AND castcontext = 'i' AND (oid < 16384 OR castmethod = 'b')) END
+           ARRAY(SELECT atttypid FROM pg_attribute
+                 WHERE attrelid = typrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
+           (SELECT c.oid FROM classes c
+            WHERE opcintype = ANY (id || ARRAY(
+                      SELECT casttarget FROM pg_cast
+                      WHERE castsource = id AND castcontext = 'i' AND castmethod = 'b'))
+               OR input = CASE typtype WHEN 'e' THEN 'anyenum' WHEN 'c' THEN 'record'
+                                       WHEN 'r' THEN 'anyrange' WHEN 'm' THEN 'anymultirange'
+                                       WHEN 'b' THEN CASE typcategory WHEN 'A' THEN 'anyarray' END END
+            ORDER BY opcintype <> id, NOT c.typispreferred LIMIT 1),
+           CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) END,
+           ARRAY(SELECT casttarget FROM pg_cast
+                 WHERE castsource = id AND castcontext = 'i' AND (castfunc = 0 OR EXISTS (
+                     SELECT FROM pg_proc p JOIN pg_roles r ON r.oid = proowner
+                     WHERE p.oid = castfunc AND (rolsuper OR rolname = current_user))))
     FROM used JOIN pg_type ON oid = id)";
+
+// A key WITHOUT OVERLAPS is a GiST index, whose numbers for operators are not a btree's.  A bare
+// "=" is safe where the types match exactly, as no other schema can then have a better match.
+constexpr const char* kOperatorClasses = R"(
+    SELECT id, opcintype, format_type(opcintype, -1), typtype = 'p', amoprighttype,
+           CASE WHEN oprnamespace = 'pg_catalog'::regnamespace AND typtype <> 'p' THEN oprname::text
+                ELSE format('OPERATOR(%s.%s)', oprnamespace::regnamespace, oprname) END
+    FROM unnest($1::oid[]) id JOIN pg_opclass c ON c.oid = id JOIN pg_type t ON t.oid = opcintype
+    JOIN pg_amop ON amopfamily = opcfamily AND amoplefttype = opcintype
+    JOIN pg_am am ON am.oid = opcmethod JOIN pg_operator o ON o.oid = amopopr
+    WHERE CASE amname WHEN 'btree' THEN amopstrategy = 3 ELSE oprname = '=' END)";
+
+// The caller adds a key if it can, and else the dependent table's owner.
+constexpr const char* kMissingReferences = R"(
+    SELECT n, adder::regrole
+    FROM unnest($1::oid[], $2::oid[], $3::int2[], $4::int[]) AS asked (owner, ref, attnum, n)
+    JOIN pg_class c ON c.oid = ref,
+    LATERAL (SELECT CASE WHEN pg_has_role(owner, 'USAGE') THEN r.oid ELSE owner END
+             FROM pg_roles r WHERE rolname = current_user) AS chosen (adder)
+    WHERE NOT (has_column_privilege(adder, ref, attnum, 'REFERENCES')
+               AND has_schema_privilege(adder, relnamespace, 'USAGE')))";
 
 constexpr const char* kLabels = R"(
     SELECT id, enumlabel FROM unnest($1::oid[]) id JOIN pg_enum ON enumtypid = id
@@ -111,8 +153,9 @@ void add_types(Database& database, Catalog& catalog, Oids types) {
   database.query(kTypes, {array_of(types)}, [&](Row row) {
     Type type;
     row.fill(type.id, type.title, type.sql, type.schema, type.kind, type.category, type.base,
-             type.element, type.collation, type.not_null, type.has_default, type.is_citext);
-    for (const Oid other : row.take<std::vector<Oid>>()) type.compares_with.insert(other);
+             type.element, type.collation, type.not_null, type.has_default, type.is_citext,
+             type.fields, type.operator_class, type.sized_base);
+    for (const Oid other : row.take<std::vector<Oid>>()) type.casts_to.insert(other);
     if (catalog.types.try_emplace(type.id, type).second && type.kind == 'e') enums.insert(type.id);
   });
   if (enums.empty()) return;
@@ -127,7 +170,8 @@ void add_columns(Database& database, Catalog& catalog, const Oids& tables) {
   database.query(kColumns, {array_of(tables)}, [&](Row row) {
     Column& column = catalog.tables.at(row.take<Oid>()).columns.emplace_back();
     row.fill(column.attnum, column.name, column.type, column.collation, column.not_null,
-             column.has_default, column.is_generated, column.is_identity, column.is_inherited);
+             column.has_default, column.is_generated, column.is_identity, column.is_inherited,
+             column.is_virtual);
     types.insert(column.type);
     collations.insert(column.collation);
   });
@@ -136,6 +180,25 @@ void add_columns(Database& database, Catalog& catalog, const Oids& tables) {
   database.query(kCollations, {array_of(collations)}, [&](Row row) {
     Collation& collation = catalog.collations[row.take<Oid>()];
     row.fill(collation.sql, collation.is_deterministic);
+  });
+}
+
+void add_indexes(Database& database, Catalog& catalog, const Oids& tables) {
+  Oids classes;
+  for (const auto& [id, type] : catalog.types) classes.insert(type.operator_class);
+  database.query(kIndexes, {array_of(tables)}, [&](Row row) {
+    Index& index = catalog.tables.at(row.take<Oid>()).indexes.emplace_back();
+    row.fill(index.id, index.columns, index.is_valid, index.is_unique, index.is_primary,
+             index.is_replica_identity, index.is_deferrable, index.is_partial, index.has_period,
+             index.operator_classes, index.collations);
+    classes.insert(index.operator_classes.begin(), index.operator_classes.end());
+  });
+  std::erase_if(classes, [&](Oid id) { return id == 0 || catalog.operator_classes.contains(id); });
+  if (classes.empty()) return;
+  database.query(kOperatorClasses, {array_of(classes)}, [&](Row row) {
+    OperatorClass& found = catalog.operator_classes[row.take<Oid>()];
+    row.fill(found.input, found.input_sql, found.is_polymorphic);
+    row.fill(found.equals[row.take<Oid>()]);
   });
 }
 
@@ -173,22 +236,42 @@ void add_tables(Database& database, Catalog& catalog, Oids tables) {
   });
   if (added.empty()) return;
   add_columns(database, catalog, added);
+  add_indexes(database, catalog, added);
 
   const Strings ids{array_of(added)};
-  database.query(kIndexes, ids, [&](Row row) {
-    Index& index = catalog.tables.at(row.take<Oid>()).indexes.emplace_back();
-    row.fill(index.id, index.columns, index.is_valid, index.is_unique, index.is_primary,
-             index.is_replica_identity, index.is_deferrable, index.is_partial);
-  });
   database.query(kForeignKeys, ids, [&](Row row) {
     ForeignKey key;
     Relationship& sides = key.relationship;
     row.fill(sides.dep, key.name, sides.dep_attnums, sides.ref, sides.ref_attnums, key.is_valid,
-             key.is_match_full, key.inherited_from);
+             key.is_match_full, key.inherited_from, key.on_delete, key.is_deferred);
     sides = sides.in_table_order();
-    catalog.tables.at(sides.dep).foreign_keys.push_back(key);
+    Table& table = catalog.tables.at(sides.dep);
+    (row.take<bool>() ? table.foreign_keys : table.unenforced_keys).push_back(key);
+  });
+  database.query(kDeleteLogs, ids, [&](Row row) {
+    row.fill(catalog.tables.at(row.take<Oid>()).logs_deletes_in.emplace_back());
   });
   if (catalog.server->has_citus) add_citus_layouts(database, catalog, added);
+}
+
+void add_rights(Database& database, Catalog& catalog, std::span<const Relationship> relationships) {
+  std::array<Strings, 4> asked;
+  for (std::size_t n = 0; n < relationships.size(); ++n) {
+    const Table* dep = catalog.find(relationships[n].dep);
+    const Table* ref = catalog.find(relationships[n].ref);
+    if (dep == nullptr || ref == nullptr) continue;
+    for (const Attnum attnum : relationships[n].ref_attnums) {
+      asked[0].push_back(std::to_string(dep->owner));
+      asked[1].push_back(std::to_string(ref->id));
+      asked[2].push_back(std::to_string(attnum));
+      asked[3].push_back(std::to_string(n));
+    }
+  }
+  if (asked[0].empty()) return;
+  const auto as_array = [](const Strings& list) { return '{' + join(list, ",") + '}'; };
+  database.query(kMissingReferences, spell_each(asked, as_array), [&](Row row) {
+    row.fill(catalog.lacks_references[relationships[row.take<std::size_t>()].columns_only()]);
+  });
 }
 
 Oid find_table(Database& database, const std::string& schema, const std::string& name) {

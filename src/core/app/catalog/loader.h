@@ -18,9 +18,14 @@ std::string array_of(const Oids& ids);
 // Adds the outlines of some tables and of their partitions.
 void add_tables(Database& database, Catalog& catalog, Oids tables);
 
-// The first adds what exports need to know of the catalog's tables, and both what plans need.
+// What exports, and what plans, need to know of the catalog's tables.  Call each at most once.
 void add_column_details(Database& database, Catalog& catalog);
 void add_plan_details(Database& database, Catalog& catalog);
+// Their names and comments, which are also among the details for plans.
+void add_saved_tables(Database& database, Catalog& catalog);
+
+// Finds out which of these cannot become a foreign key for want of a privilege.
+void add_rights(Database& database, Catalog& catalog, std::span<const Relationship> relationships);
 
 // Returns 0 if there is none.
 Oid find_table(Database& database, const std::string& schema, const std::string& name);

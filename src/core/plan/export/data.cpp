@@ -32,7 +32,7 @@ JsonObject table_as_json(const Table& table) {
 
 std::string status_of(const Edge& edge) {
   if (edge.is_enforced()) return "enforced";
-  return name_of(standing_of(edge.binding, edge.tally && edge.tally->is_clean()).status);
+  return name_of(standing_of(edge.binding, edge.tally).status);
 }
 
 JsonObject edge_as_json(const Edge& edge) {

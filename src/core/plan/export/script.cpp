@@ -12,17 +12,26 @@ std::string as_comment(const std::string& text) {
 
 std::string why_held_back(const Edge& edge) {
   const std::optional<Suggestion>& suggestion = edge.suggestion;
-  if (suggestion && suggestion->status == Status::kMonitorOnly)
-    return "no constraint can enforce it";
+  if (suggestion && suggestion->status == Status::kMonitorOnly) return "it is only to be monitored";
   if (suggestion && suggestion->status == Status::kBlocked) {
-    return "a type or a unique index must change first";
+    return "a type, a unique index or a privilege must come first";
   }
   if (edge.tally && !edge.tally->is_clean()) return "some rows have no parent";
   if (!suggestion) return "no current run has found it";
-  if (edge.binding.relationship.has_condition()) return "some deleted rows have no parent";
+  if (suggestion->status == Status::kNeedsCleanup) return "some deleted rows have no parent";
   if (edge.decision || edge.constraint != nullptr) return {};
   if (!suggestion->evidence.score) return "you may not see its score";
-  return *suggestion->evidence.score < kMediumScore ? "the confidence is low" : "";
+  return *suggestion->evidence.score < kHighScore ? "it is neither high nor accepted" : "";
+}
+
+std::string confidence_in_words(const Edge& edge) {
+  const auto confidence =
+      confidence_of(edge.suggestion ? edge.suggestion->evidence.score : std::nullopt);
+  return subst("confidence %s", confidence.value_or("unknown"));
+}
+
+std::string with_warning(const Step& step) {
+  return join({as_comment(step.warning), step.sql}, "\n");
 }
 
 }  // namespace
@@ -39,12 +48,11 @@ std::string as_sql(const Graph& graph,
     const std::string held_back =
         join({why_held_back(edge), steps ? "" : "a table stayed locked; export again for the plan"},
              ", and ");
-    const std::string plan =
-        join(spell_each(steps.value_or(Steps{}), [](const Step& step) { return step.sql; }), "\n");
-    const std::string heading =
-        as_comment(subst("%s: %s (%s) -> %s (%s), %s", *edge.id, catalog.name_of(binding.dep),
-                         catalog.quoted(binding.dep_names()), catalog.name_of(binding.ref),
-                         catalog.quoted(binding.ref_columns()), edge.caption()));
+    const std::string plan = join(spell_each(steps.value_or(Steps{}), with_warning), "\n");
+    const std::string heading = as_comment(
+        subst("%s: %s (%s) -> %s (%s), %s, %s", *edge.id, catalog.name_of(binding.dep),
+              catalog.quoted(binding.dep_names()), catalog.name_of(binding.ref),
+              catalog.quoted(binding.ref_columns()), edge.caption(), confidence_in_words(edge)));
     parts.push_back(
         held_back.empty()
             ? join({heading, plan}, "\n")

@@ -61,7 +61,7 @@ class Dbt {
     const bool is_row = binding.pairs.size() > 1;
     Strings deps;
     Strings refs;
-    for (const auto& [dep, ref] : binding.pairs) {
+    for (const auto& [dep, ref, is_period] : binding.pairs) {
       // Two rows compare only if their fields have the very same types.
       const bool types_differ =
           !can_reference(catalog_, dep, ref) ||

@@ -34,12 +34,17 @@ const Table* untrusted_relation(const Binding& binding) {
 }
 
 std::string recount_query(const Binding& binding) {
+  const std::string on_all_rows =
+      binding.relationship.skips_deleted_rows()
+          ? subst(", (SELECT count(*) FROM %s AS dep WHERE %s) AS blocking",
+                  dependent_rows(binding), is_violation(binding.on_all_rows()))
+          : "";
   return subst(
       "SELECT * FROM (SELECT count(*) FROM %1 AS dep WHERE %2) AS counted, "
       "(SELECT count(*) FILTER (WHERE NOT %4) AS orphans, count(*) FILTER (WHERE %4) "
-      "FROM %1 AS dep WHERE %3) AS violating",
+      "FROM %1 AS dep WHERE %3) AS violating%5",
       dependent_rows(binding), is_counted(binding), is_violation(binding),
-      or_else(is_placeholder(binding), "false"));
+      or_else(is_placeholder(binding), "false"), on_all_rows);
 }
 
 // Only the values that are listed are classified, with one more pass over the parent.
@@ -48,19 +53,14 @@ std::string orphans_query(const Binding& binding, std::optional<std::int64_t> mo
   Strings columns;
   Strings aliases;
   Strings sources;
-  Strings nearly_equal;
+  Strings is_near;
   Strings castable;
-  bool has_text = false;
   for (const OperandPair& pair : binding.pairs) {
     columns.push_back(dep_column(binding, pair));
     aliases.push_back(subst("v%s", columns.size()));
     const std::string& source = sources.emplace_back("orphan." + aliases.back());
-    const std::string parent = "ref." + catalog.quoted(pair.ref.name);
-    const bool is_text = pair.dep.is(TypeClass::kText) || pair.ref.is(TypeClass::kText);
-    nearly_equal.push_back(is_text ? loosely(pair.ref, parent) + " = " + loosely(pair.dep, source)
-                                   : equal(catalog, pair, source, parent));
+    is_near.push_back(nearly_equal(catalog, pair, source, ref_column(binding, pair)));
     castable.push_back(is_castable(catalog, pair, source));
-    has_text |= is_text;
   }
   const Operand& first = binding.pairs[0].dep;
   const std::string shown = sources.size() > 1           ? subst("ROW(%s)", join(sources, ", "))
@@ -74,8 +74,8 @@ std::string orphans_query(const Binding& binding, std::optional<std::int64_t> mo
           SELECT place FROM orphan WHERE %6 AND EXISTS (SELECT FROM %7 AS ref WHERE %8)))",
                join(columns, ", "), join(aliases, ", "), dependent_rows(binding),
                is_violation(binding), most_values ? std::to_string(*most_values) : "ALL",
-               has_text ? "true" : "false", parent_rows(binding, false),
-               join(nearly_equal, " AND ")) +
+               is_near_miss(binding).empty() ? "false" : "true", parent_rows(binding, false),
+               join(is_near, " AND ")) +
          subst(R"(
       SELECT concat(%s), n,
              CASE WHEN %s THEN 'placeholder'
@@ -87,15 +87,16 @@ std::string orphans_query(const Binding& binding, std::optional<std::int64_t> mo
                or_else(join(castable, " AND "), "true"));
 }
 
-bool engine_overcounts(const Binding& binding) {
-  return std::ranges::any_of(binding.pairs, [&](const OperandPair& pair) {
-    return is_equal_more_often(binding.catalog, pair);
-  });
+bool engine_agrees(const Binding& binding) {
+  return !is_match_full(binding) &&
+         std::ranges::all_of(binding.pairs, [&](const OperandPair& pair) {
+           return engine_agrees(binding.catalog, pair);
+         });
 }
 
 bool suits_engine(const Binding& binding) {
   // Citus runs a query where the shards are, while the engine would fetch their rows.
-  if (has_shards(binding) || !binding.relationship.is_plain() || engine_overcounts(binding) ||
+  if (has_shards(binding) || !binding.relationship.is_plain() || !engine_agrees(binding) ||
       std::ranges::any_of(binding.tables(), [](const Table* table) {
         return !table->is_ordinary() && table->kind != 'm';
       })) {

@@ -88,6 +88,15 @@ std::string condition_sql(const Binding& binding, bool is_run) {
   return (is_run ? as_text(column, source) : source) + compares + sql_literal(value);
 }
 
+std::string for_all_pairs(const Binding& binding, decltype(&equal) compare) {
+  return join(spell_each(binding.pairs,
+                         [&](const OperandPair& pair) {
+                           return compare(binding.catalog, pair, dep_column(binding, pair),
+                                          ref_column(binding, pair));
+                         }),
+              " AND ");
+}
+
 }  // namespace
 
 // The one column has the name of the column that holds the values, so that the predicates need not
@@ -121,22 +130,47 @@ std::string dep_column(const Binding& binding, const OperandPair& pair) {
   return "dep." + binding.catalog.quoted(pair.dep.name);
 }
 
+std::string ref_column(const Binding& binding, const OperandPair& pair) {
+  return "ref." + binding.catalog.quoted(pair.ref.name);
+}
+
+std::string is_child_of_ref(const Binding& binding) {
+  return for_all_pairs(binding, is_in_document(binding) ? scalar_equal : equal);
+}
+
+std::string is_nearly_child_of_ref(const Binding& binding) {
+  return for_all_pairs(binding, nearly_equal);
+}
+
+// Validation passes over a composite value with a null field, as IS NOT NULL does.
 std::string is_counted(const Binding& binding) {
-  Strings tests = spell_each(binding.pairs, [&](const OperandPair& pair) {
-    return null_test(pair.dep, dep_column(binding, pair), false);
+  const Strings has_value = spell_each(binding.pairs, [&](const OperandPair& pair) {
+    const std::string source = dep_column(binding, pair);
+    return can_reference(binding.catalog, pair.dep, pair.ref) ? source + " IS NOT NULL"
+                                                              : null_test(pair.dep, source, false);
   });
-  if (binding.relationship.has_condition()) tests.push_back(condition_sql(binding, true));
-  return join(tests, " AND ");
+  return join(
+      {is_match_full(binding) ? subst("(%s)", join(has_value, " OR ")) : join(has_value, " AND "),
+       binding.relationship.has_condition() ? condition_sql(binding, true) : ""},
+      " AND ");
 }
 
 std::string is_violation(const Binding& binding) {
-  const auto compare = is_in_document(binding) ? scalar_equal : equal;
-  const Strings matches = spell_each(binding.pairs, [&](const OperandPair& pair) {
-    return compare(binding.catalog, pair, dep_column(binding, pair),
-                   "ref." + binding.catalog.quoted(pair.ref.name));
-  });
-  return subst("%s AND NOT EXISTS (SELECT FROM %s AS ref WHERE %s)", is_counted(binding),
-               parent_rows(binding, true), join(matches, " AND "));
+  const std::string parents =
+      subst("FROM %s AS ref WHERE %s", parent_rows(binding, true), is_child_of_ref(binding));
+  const auto period = std::ranges::find(binding.pairs, true, &OperandPair::is_period);
+  if (period == binding.pairs.end()) {
+    return subst("%s AND NOT EXISTS (SELECT %s)", is_counted(binding), parents);
+  }
+  return subst(
+      "%s AND (%s OPERATOR(pg_catalog.<@) (SELECT pg_catalog.range_agg(%s) %s)) IS NOT TRUE",
+      is_counted(binding), dep_column(binding, *period), ref_column(binding, *period), parents);
+}
+
+std::string is_near_miss(const Binding& binding) {
+  if (has_period(binding) || std::ranges::none_of(binding.pairs, can_differ_in_spelling)) return {};
+  return subst("EXISTS (SELECT FROM %s AS ref WHERE %s)", parent_rows(binding, false),
+               is_nearly_child_of_ref(binding));
 }
 
 std::string is_orphan(const Binding& binding) {

@@ -17,12 +17,19 @@ std::optional<std::string> shown_condition(const Binding& binding);
 
 // These are on a row of dependent_rows() that has the alias "dep".
 std::string dep_column(const Binding& binding, const OperandPair& pair);
+std::string ref_column(const Binding& binding, const OperandPair& pair);
+// Its parent is the row with the alias "ref", or has a part of its period.
+std::string is_child_of_ref(const Binding& binding);
+// The same, but for spelling.
+std::string is_nearly_child_of_ref(const Binding& binding);
 // It needs a parent,
 std::string is_counted(const Binding& binding);
 // and has none,
 std::string is_violation(const Binding& binding);
 // and holds no placeholder.
 std::string is_orphan(const Binding& binding);
+// Of an orphan: some parent differs only in spelling.  Empty where none can.
+std::string is_near_miss(const Binding& binding);
 // Empty where there can be none.  As in a run, only a single column has placeholders.
 std::string is_placeholder(const Binding& binding);
 std::string is_placeholder(const Binding& binding, const std::string& source);

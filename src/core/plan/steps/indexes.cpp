@@ -2,25 +2,81 @@
 
 #include <tuple>
 
-#include "core/plan/status.h"
+#include "core/plan/steps/plpgsql.h"
 
 namespace spind::plan {
 namespace {
 
-bool finds_children(const Index& index, const Attnums& attnums) {
-  Attnums leading = index.columns;
+// An index under another collation than its column's is of no use to the key's checks.
+bool finds_children(const Table& table, const Index& index, const Attnums& attnums) {
+  Attnums columns = index.columns;
+  for (std::size_t i = 0; i < index.collations.size(); ++i) {
+    if (columns[i] != 0 && index.collations[i] != table.column(columns[i]).collation)
+      columns[i] = 0;
+  }
+  Attnums leading = columns;
   leading.resize(attnums.size());
   return index.is_valid && index.finds_equals &&
-         (is_within(attnums, leading) || (index.is_unique && is_within(index.columns, attnums))) &&
+         (is_within(attnums, leading) || (index.is_unique && is_within(columns, attnums))) &&
          (!index.is_partial || contains(attnums, index.only_not_null));
+}
+
+// Whether the key compares the column as the column's own index would.  A pair that cannot form a
+// key yet will have one type.
+bool can_use_plain_index(const Catalog& catalog, const OperandPair& pair) {
+  const std::optional<KeyEquality> key = key_equality(catalog, pair.dep, pair.ref);
+  if (!key) return true;
+  const auto own = catalog.operator_classes.find(pair.dep.operator_class);
+  return own != catalog.operator_classes.end() &&
+         (key->dep_type == pair.dep.type->sql || key->dep_type == own->second.input_sql) &&
+         (pair.dep.collation == pair.ref.collation || is_deterministic(catalog, pair.ref));
+}
+
+// The indexes of a table's tree that hang on one, itself first.
+std::vector<std::pair<const Table*, const Index*>> index_tree(const Catalog& catalog,
+                                                              const Table& table,
+                                                              const Index& top) {
+  std::set<Oid> ids;
+  std::vector<std::pair<const Table*, const Index*>> tree;
+  for (const Table* part : catalog.tree_of(table)) {
+    for (const Index& index : part->indexes) {
+      if (&index != &top && !ids.contains(index.attached_to)) continue;
+      ids.insert(index.id);
+      tree.emplace_back(part, &index);
+    }
+  }
+  return tree;
+}
+
+std::string is_invalid(const std::string& index) {
+  return subst("(SELECT NOT indisvalid FROM pg_index WHERE indexrelid = to_regclass(%s))",
+               sql_literal(index));
+}
+
+Step drop_step(const Catalog& catalog, const Table& table, const std::string& name,
+               const std::string& note) {
+  const bool is_concurrent = !table.is_partitioned();
+  return {subst("DROP INDEX %sIF EXISTS %s", is_concurrent ? "CONCURRENTLY " : "",
+                catalog.name_beside(table, name)),
+          lock_on(catalog, is_concurrent ? "SHARE UPDATE EXCLUSIVE" : "ACCESS EXCLUSIVE", table),
+          note, is_concurrent};
 }
 
 // A partitioned index cannot be built concurrently.  It is created empty, and becomes valid when
 // each partition has a valid index attached to it.
 class IndexBuild {
  public:
-  IndexBuild(const Catalog& catalog, Strings columns, bool is_unique, const char* purpose)
-      : catalog_(catalog), columns_(std::move(columns)), is_unique_(is_unique), purpose_(purpose) {}
+  IndexBuild(const Binding& binding, Strings columns, bool is_unique, const char* purpose)
+      : binding_(binding),
+        catalog_(binding.catalog),
+        columns_(std::move(columns)),
+        is_unique_(is_unique),
+        purpose_(purpose) {}
+
+  [[nodiscard]] bool is_like(const Table& table, const Index& index) const {
+    return index.has_no_options && index.is_unique == is_unique_ && !index.is_deferrable &&
+           index.columns == table.attnums_of(columns_);
+  }
 
   // The index that is just what would be built, if there is one to go on with.
   [[nodiscard]] const Index* reusable(const Table& table, Oid above = 0) const {
@@ -29,8 +85,7 @@ class IndexBuild {
     };
     const Index* best = nullptr;
     for (const Index& index : table.indexes) {
-      if (index.has_no_options && index.is_unique == is_unique_ && !index.is_deferrable &&
-          index.columns == table.attnums_of(columns_) && !contains(dropped_, index.id) &&
+      if (is_like(table, index) && !contains(dropped_, index.id) &&
           (index.attached_to == 0 || index.attached_to == above) &&
           (best == nullptr || order(index) < order(*best))) {
         best = &index;
@@ -44,65 +99,134 @@ class IndexBuild {
     return std::move(steps_);
   }
 
+  // An index of the user's that was attached goes with the tree, so it is built again.
+  Steps undo_steps_for(const Table& whole) && {
+    for (const Table* table : catalog_.tree_of(whole)) {
+      for (const Index& index : table->indexes) {
+        if (!is_like(*table, index) || index.attached_to != 0 || !is_droppable(*table, index)) {
+          continue;
+        }
+        steps_.push_back(drop_step(catalog_, *table, index.name, "The plan built this index."));
+        for (const auto& [part, below] : index_tree(catalog_, *table, index)) {
+          if (index.comment.find(adoption_of(catalog_, *part, below->name)) == std::string::npos) {
+            continue;
+          }
+          create(*part, below->name, "The partition had this index before the plan.");
+        }
+      }
+    }
+    return std::move(steps_);
+  }
+
  private:
-  // `above` is the index that this one is to be attached to; its OID is 0 until it exists.
-  void build(const Table& table, const std::string& above_name, Oid above) {
+  [[nodiscard]] std::string name_for(const Table& table, const std::vector<Oid>& freed) const {
+    return new_name(catalog_, table, columns_, is_unique_ ? "key" : "idx", freed);
+  }
+
+  // A build that failed never got its comment.
+  [[nodiscard]] bool is_droppable(const Table& table, const Index& index) const {
+    const auto needs_it = [&](const Referrer& key) {
+      return key.index == index.id && key.relationship != binding_.relationship &&
+             !contains(catalog_.tree_of(binding_.dep), catalog_.find(key.relationship.dep));
+    };
+    return (index.comment.starts_with(kAddedMark) ||
+            (!index.is_valid && index.name == name_for(table, {index.id}))) &&
+           std::ranges::none_of(table.referrers, needs_it);
+  }
+
+  // `above` is the index that this one is to be attached to; its OID is 0 until it exists.  Returns
+  // the lines for the user's own indexes that it takes in.
+  std::string build(const Table& table, const std::string& above_name, Oid above) {
     const Index* existing = reusable(table, above);
     while (existing != nullptr && existing->attached_to == 0 && drop_if_failed(table, *existing)) {
       existing = reusable(table, above);
     }
-    const std::string name =
-        catalog_.name_beside(table, existing != nullptr ? existing->name : create(table));
+    const std::string name = existing != nullptr ? existing->name : name_for(table, dropped_);
+    const std::string full_name = catalog_.name_beside(table, name);
+    const std::size_t comment_place =
+        existing == nullptr ? create(table, name, purpose_) : steps_.size();
+    std::string adopted;
     if (existing == nullptr || !existing->is_valid) {
       for (const Oid partition : table.partitions) {
-        build(catalog_.tables.at(partition), name, existing != nullptr ? existing->id : 0);
+        adopted +=
+            build(catalog_.tables.at(partition), full_name, existing != nullptr ? existing->id : 0);
       }
+    }
+    if (existing == nullptr) {
+      steps_.insert(steps_.begin() + static_cast<std::ptrdiff_t>(comment_place),
+                    {subst("COMMENT ON INDEX %s IS %s", full_name,
+                           sql_literal(std::string(kAddedMark) + adopted)),
+                     "SHARE UPDATE EXCLUSIVE on the index",
+                     "Lets spind_undo_sql tell it from your own.", !table.is_partitioned()});
+    } else if (!existing->comment.starts_with(kAddedMark)) {
+      adopted += adoption_of(catalog_, table, name);
     }
     if (!above_name.empty() && (existing == nullptr || existing->attached_to == 0)) {
-      steps_.push_back({subst("ALTER INDEX %s ATTACH PARTITION %s", above_name, name),
-                        "ACCESS EXCLUSIVE on the partition's index", "Reads no rows."});
+      attach(table, full_name, above_name);
     }
+    return adopted;
   }
 
-  // A failed build leaves an invalid index.  Once attached, it can only go with its whole tree.
-  bool drop_if_failed(const Table& table, const Index& top) {
-    std::set<Oid> tree{top.id};
-    bool has_failed = false;
-    for (const Table* part : catalog_.tree_of(table)) {
-      for (const Index& index : part->indexes) {
-        if (&index != &top && !tree.contains(index.attached_to)) continue;
-        tree.insert(index.id);
-        has_failed |= !index.is_valid && !part->is_partitioned();
-      }
-    }
-    if (!has_failed) return false;
-    dropped_.insert(dropped_.end(), tree.begin(), tree.end());
-    const bool is_concurrent = !table.is_partitioned();
+  // Once attached, an invalid index can only go with its whole tree.
+  void attach(const Table& table, const std::string& name, const std::string& above) {
+    const std::string sql = subst("ALTER INDEX %s ATTACH PARTITION %s", above, name);
+    const Message failed{subst("index %s is invalid", name),
+                         "Its build failed. Run the script again."};
     steps_.push_back(
-        {subst("DROP INDEX %sIF EXISTS %s", is_concurrent ? "CONCURRENTLY " : "",
-               catalog_.name_beside(table, top.name)),
-         lock_on(catalog_, is_concurrent ? "SHARE UPDATE EXCLUSIVE" : "ACCESS EXCLUSIVE", table),
-         "A failed build left this index invalid. Stop here if another session is still building "
-         "it.",
-         is_concurrent});
+        {table.is_partitioned() ? sql
+                                : do_block(binding_, {stop_if(is_invalid(name), failed), sql}),
+         "ACCESS EXCLUSIVE on the indexes",
+         "Reads no rows, but every query that can reach the partition waits for these locks."});
+  }
+
+  bool drop_if_failed(const Table& table, const Index& top) {
+    const auto tree = index_tree(catalog_, table, top);
+    if (std::ranges::none_of(tree, [](const auto& each) {
+          return !each.second->is_valid && !each.first->is_partitioned();
+        })) {
+      return false;
+    }
+    for (const auto& each : tree) dropped_.push_back(each.second->id);
+    // A new build under the same name clears the way itself.
+    if (!table.is_partitioned() && name_for(table, dropped_) == top.name) return true;
+    Step& step = steps_.emplace_back(drop_step(
+        catalog_, table, top.name,
+        "A failed build left this index invalid. Stop here if another session is still building "
+        "it."));
+    if (table.is_partitioned()) {
+      step.sql =
+          do_block(binding_, {when(is_invalid(catalog_.name_beside(table, top.name)), {step.sql})});
+    }
     return true;
   }
 
-  std::string create(const Table& table) {
-    std::string name = new_name(catalog_, table, columns_, is_unique_ ? "key" : "idx", dropped_);
+  // IF NOT EXISTS would keep what a failed build left.  A DO block cannot drop that concurrently,
+  // so it moves it to where the next step can.  Returns the number of steps.
+  std::size_t create(const Table& table, const std::string& name, const char* purpose) {
     const bool is_concurrent = !table.is_partitioned();
+    if (is_concurrent) {
+      const std::string full_name = catalog_.name_beside(table, name);
+      const std::string aside = fit_name(catalog_, name, "_spind_failed");
+      const std::string rename =
+          subst("ALTER INDEX %s RENAME TO %s", full_name, catalog_.quoted(aside));
+      steps_.push_back({do_block(binding_, {when(is_invalid(full_name), {rename})}),
+                        "SHARE UPDATE EXCLUSIVE on the index",
+                        "Only after a failed build: moves its invalid index aside,", true});
+      steps_.push_back(drop_step(catalog_, table, aside, "and drops it."));
+    }
     steps_.push_back(
         {subst(is_concurrent ? "CREATE %sINDEX CONCURRENTLY IF NOT EXISTS %s ON %s (%s)"
                              : "CREATE %sINDEX IF NOT EXISTS %s ON ONLY %s (%s)",
                is_unique_ ? "UNIQUE " : "", catalog_.quoted(name), catalog_.name_of(table),
                catalog_.quoted(columns_)),
          lock_on(catalog_, is_concurrent ? "SHARE UPDATE EXCLUSIVE" : "SHARE", table),
-         is_concurrent ? purpose_
+         is_concurrent ? purpose
                        : "Reads no rows. The index is valid once every partition has its own.",
          is_concurrent});
-    return name;
+    return steps_.size();
   }
 
+  const Binding& binding_;
   const Catalog& catalog_;
   Strings columns_;
   bool is_unique_;
@@ -111,27 +235,64 @@ class IndexBuild {
   Steps steps_;
 };
 
+IndexBuild parent_index(const Binding& binding) {
+  Attnums attnums = binding.relationship.ref_attnums;
+  std::ranges::sort(attnums);
+  return {binding, binding.ref.names_of(attnums), true,
+          "A foreign key needs a unique index on its parent. Fails if there are duplicates."};
+}
+
+// Of a composite key, the columns that an index can find still narrow the search.
+Strings lookup_columns(const Binding& binding) {
+  Strings columns;
+  for (const OperandPair& pair : binding.pairs) {
+    if (!pair.is_period && can_use_plain_index(binding.catalog, pair)) {
+      columns.push_back(pair.dep.name);
+    }
+  }
+  return columns;
+}
+
+IndexBuild lookup_index(const Binding& binding) {
+  return {binding, lookup_columns(binding), false,
+          "Without an index, each delete from the parent scans this table."};
+}
+
 }  // namespace
 
 Steps parent_index_steps(const Binding& binding) {
-  Attnums attnums = binding.relationship.ref_attnums;
-  if (binding.ref.has_key(attnums)) return {};
-  std::ranges::sort(attnums);
-  return IndexBuild(binding.catalog, binding.ref.names_of(attnums), true,
-                    "A foreign key needs a unique index on its parent. Fails if there are "
-                    "duplicates.")
-      .steps_for(binding.ref);
+  if (binding.ref.has_key(binding.relationship.ref_attnums)) return {};
+  return parent_index(binding).steps_for(binding.ref);
 }
 
 Steps lookup_index_steps(const Binding& binding) {
-  for (const Index& index : binding.dep.indexes) {
-    if (finds_children(index, binding.relationship.dep_attnums)) return {};
-  }
-  IndexBuild build(binding.catalog, binding.dep_columns(), false,
-                   "Without an index, each delete from the parent scans this table.");
+  const Attnums attnums = binding.dep.attnums_of(lookup_columns(binding));
+  const auto serves = [&](const Index& index) {
+    return finds_children(binding.dep, index, attnums);
+  };
+  if (attnums.empty() || std::ranges::any_of(binding.dep.indexes, serves)) return {};
+  IndexBuild build = lookup_index(binding);
   // Once the constraint is valid, only a build that failed on the way is still to be done.
   if (is_enforced(binding) && build.reusable(binding.dep) == nullptr) return {};
   return std::move(build).steps_for(binding.dep);
+}
+
+std::string lookup_index_advice(const Binding& binding) {
+  if (!lookup_columns(binding).empty()) return {};
+  const Strings operands = spell_each(binding.pairs, [&](const OperandPair& pair) {
+    return subst("(%s)",
+                 as_key_operand(binding.catalog, pair, binding.catalog.quoted(pair.dep.name)));
+  });
+  return subst(
+      "The key's checks cannot use a plain index, so each delete from the parent scans this table "
+      "unless it has one on (%s).",
+      join(operands, ", "));
+}
+
+Steps index_undo_steps(const Binding& binding) {
+  Steps steps = lookup_index(binding).undo_steps_for(binding.dep);
+  append(steps, parent_index(binding).undo_steps_for(binding.ref));
+  return steps;
 }
 
 }  // namespace spind::plan

@@ -9,5 +9,10 @@ namespace spind::plan {
 Steps parent_index_steps(const Binding& binding);
 // The same for an index that finds the rows which reference a given parent.
 Steps lookup_index_steps(const Binding& binding);
+// Where the key's checks could use no plain index, says which one they could; else empty.
+std::string lookup_index_advice(const Binding& binding);
+
+// Drops the indexes that those steps have built.
+Steps index_undo_steps(const Binding& binding);
 
 }  // namespace spind::plan

@@ -1,5 +1,8 @@
 #include "core/plan/steps/script.h"
 
+#include "core/plan/sql/citus.h"
+#include "core/plan/steps/plpgsql.h"
+
 namespace spind::plan {
 namespace {
 
@@ -34,14 +37,24 @@ bool is_ambiguous(const Catalog& catalog, const std::string& schema, const std::
 
 }  // namespace
 
+std::string adoption_of(const Catalog& catalog, const Table& partition, const std::string& name) {
+  return subst("\nIt took in %s.", catalog.name_beside(partition, name));
+}
+
 // A statement that waits for a strong lock makes everyone else wait behind it, so it must give up
 // soon.  A concurrent index build holds up nobody, and has to outwait every older transaction.
-Steps as_script(const Steps& steps) {
-  const Step impatient{"SET lock_timeout = '5s'", "none",
-                       "Gives up rather than make others queue. Run a step again if it times out."};
+Steps as_script(const Binding& binding, const Steps& steps) {
+  const std::string caveat =
+      has_shards(binding)
+          ? " Citus passes no such limit on to its workers, so outside the DO blocks a step waits "
+            "there for as long as it must."
+          : "";
+  const Step impatient{
+      subst("SET lock_timeout = '%s'", kShortWait), "none",
+      "Gives up rather than make others queue. Run the script again if it times out." + caveat};
   const Step patient{
       "SET lock_timeout = '10min'", "none",
-      "A concurrent build waits for older transactions, and holds up no reads or writes."};
+      "A concurrent build waits for older transactions, and holds up no reads or writes." + caveat};
   Steps script;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (i == 0 || steps[i].is_concurrent != steps[i - 1].is_concurrent) {
@@ -60,6 +73,11 @@ Steps as_script(const Steps& steps) {
 
 std::string lock_on(const Catalog& catalog, const char* mode, const Table& table) {
   return subst("%s on %s", mode, catalog.quoted(table.name));
+}
+
+std::string lock_with_parent(const Binding& binding, const char* mode, const Table& table) {
+  return lock_on(binding.catalog, mode, table) +
+         (table.id == binding.ref.id ? "" : " and " + binding.catalog.quoted(binding.ref.name));
 }
 
 std::string fit_name(const Catalog& catalog, const std::string& stem, const std::string& ending) {

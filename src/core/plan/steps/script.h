@@ -15,25 +15,35 @@ struct Step {
   std::string lock;
   std::string note;
   bool is_concurrent = false;
+  // What the application may notice.  It ends the note.
+  std::string warning{};
   std::int32_t number = 0;
 
-  static void fields(auto& self, auto&& visit) {
+  static void fields(const Step& self, auto&& visit) {
     visit("step", self.number);
     visit("sql", self.sql);
     visit("lock", self.lock);
-    visit("note", self.note);
+    visit("note", join({self.note, self.warning}, " "));
   }
 };
 using Steps = std::vector<Step>;
 
-inline void append(Steps& steps, const Steps& more) {
-  steps.insert(steps.end(), more.begin(), more.end());
+template <typename Item>
+void append(std::vector<Item>& list, const std::vector<Item>& more) {
+  list.insert(list.end(), more.begin(), more.end());
 }
 
+// The comment on what a plan creates, by which it can be undone.
+inline constexpr std::string_view kAddedMark = "Added by spind.";
+// A line of that comment, for a partition's own index or constraint that became part of it.
+std::string adoption_of(const Catalog& catalog, const Table& partition, const std::string& name);
+
 // Numbers the steps, ends each with a semicolon, and puts lock timeouts around them.
-Steps as_script(const Steps& steps);
+Steps as_script(const Binding& binding, const Steps& steps);
 
 std::string lock_on(const Catalog& catalog, const char* mode, const Table& table);
+// On a table, and on the parent if that is another.
+std::string lock_with_parent(const Binding& binding, const char* mode, const Table& table);
 
 // A name whose stem is shortened, by whole characters, until the ending fits.
 std::string fit_name(const Catalog& catalog, const std::string& stem, const std::string& ending);

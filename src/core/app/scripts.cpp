@@ -1,0 +1,97 @@
+#include "core/app/scripts.h"
+
+#include "core/app/advice.h"
+#include "core/app/naming.h"
+#include "core/app/suggestions.h"
+#include "core/plan/repair/repair.h"
+#include "core/plan/repair/saved.h"
+#include "core/plan/repair/undo.h"
+#include "core/plan/steps/ddl.h"
+
+namespace spind::app {
+
+plan::Subject Scripts::subject(const Binding& binding, Id id) {
+  const auto peek = [this](const Binding& on, const std::string& query) {
+    return spell_each(read(reader_.database(), on, replaced(query, plan::kBreak, " ")),
+                      [](const Strings& row) { return row.at(0); });
+  };
+  return {binding.on_all_rows(),
+          id,
+          last_count(binding.relationship),
+          peek,
+          [this](const Table& table) { return neighbours(table); },
+          [this, dep = binding.dep.id, ref = binding.ref.id] { return known_.lead(ref, dep); }};
+}
+
+plan::Steps Scripts::plan(const Binding& binding, Id id, const plan::KeyOptions& options) {
+  return plan::ddl_script(subject(binding, id), binding, options);
+}
+
+std::optional<Tally> Scripts::last_count(const Relationship& relationship) {
+  const std::vector<Evidence>& evidence = reader_.evidence();
+  const auto ranked = std::ranges::find(evidence, relationship, &Evidence::relationship);
+  if (ranked != evidence.end()) return up_to_date(*ranked, later_).tally;
+  const auto counted = later_.find(relationship);
+  return counted != later_.end() ? std::optional(counted->second.second) : std::nullopt;
+}
+
+std::vector<plan::Neighbour> Scripts::neighbours(const Table& table) {
+  Oids tree{table.root};
+  for (const Table* part : reader_.catalog().tree_of(table)) tree.insert(part->id);
+  const std::set<Relationship> keys = known_.around(tree);
+  Oids tables;
+  for (const Relationship& key : keys) add_sides(tables, key);
+  reader_.load(std::move(tables));
+  std::vector<plan::Neighbour> found;
+  for (const Relationship& key : keys) {
+    if (const std::optional<Binding> binding = binding_of(reader_.catalog(), key)) {
+      found.push_back({*binding, reader_.may_read(key)});
+    }
+  }
+  return found;
+}
+
+namespace {
+
+// An operand has its length only once the details are there, so the relationship is bound again.
+plan::Steps script_for(Host& host, Id id, bool needs_saved_tables,
+                       const std::function<plan::Steps(Scripts&, const Binding&)>& write) {
+  const Relationship relationship = look_up(host, id);
+  Reader reader(host, relationship.dep);
+  const Binding outline = bound(reader, relationship.on_all_rows());
+  if (needs_saved_tables) {
+    add_saved_tables(host.database, reader.catalog());
+    Oids tables;
+    for (const plan::Saved& saved : plan::saved_for(outline, id)) tables.insert(saved.id);
+    reader.load(std::move(tables));
+  }
+  add_plan_details(host.database, reader.catalog());
+  add_rights(host.database, reader.catalog(), {&relationship, 1});
+  Scripts scripts(host, reader);
+  return write(scripts, bound(reader, relationship));
+}
+
+}  // namespace
+
+plan::Steps ddl(Host& host, Id id, const plan::KeyOptions& options) {
+  return script_for(host, id, false, [&](Scripts& scripts, const Binding& binding) {
+    return scripts.plan(binding, id, options);
+  });
+}
+
+plan::Steps repair(Host& host, Id id, const std::optional<std::string>& strategy) {
+  return script_for(host, id, false, [&](Scripts& scripts, const Binding& binding) {
+    return plan::repair_script(scripts.subject(binding, id), strategy);
+  });
+}
+
+plan::Steps undo(Host& host, Id id) {
+  plan::Steps steps = script_for(host, id, true, [&](Scripts& scripts, const Binding& binding) {
+    return plan::undo_script(scripts.subject(binding, id));
+  });
+  if (steps.empty())
+    host.database.notice({subst("there is nothing to undo for suggestion %s", id)});
+  return steps;
+}
+
+}  // namespace spind::app

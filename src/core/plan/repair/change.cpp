@@ -1,0 +1,160 @@
+#include "core/plan/repair/change.h"
+
+#include "core/plan/repair/side_effects.h"
+#include "core/plan/sql/citus.h"
+#include "core/plan/sql/rows.h"
+
+namespace spind::plan {
+namespace {
+
+constexpr int kBatchRows = 5000;
+
+// No reading of a trigger's code can tell what it will do, but the server counts what it did.
+constexpr const char* kRowsWritten =
+    "(SELECT sum(n_tup_upd + n_tup_del) FROM pg_stat_xact_user_tables)";
+
+}  // namespace
+
+Statement recount(const Subject& subject) {
+  return subst(
+      lines("BEGIN\n    PERFORM %s(%s);\nEXCEPTION WHEN OTHERS THEN\n"
+            "    RAISE WARNING 'the status was not brought up to date: %%', SQLERRM;\nEND"),
+      subject.binding.catalog.server->recount, subject.id);
+}
+
+Change::Change(const Subject& of, const Binding& on, Saving kind, Strings changed_columns)
+    : subject(of),
+      binding(on),
+      saving(kind),
+      columns(std::move(changed_columns)),
+      saved(of, kind, columns) {}
+
+// Citus cannot find rows again by their ctid, and a published table of saved rows is rewritten at
+// each commit.
+bool Change::is_batched() const {
+  return !has_shards(binding) && !changed_table(binding, saving).saving_place.is_published;
+}
+
+std::string Change::is_in_batch() const {
+  if (!is_batched()) return targets;
+  return subst(lines("dep.tableoid = batch.part AND dep.ctid = ANY (batch.tids)\n      AND %s"),
+               is_violation(binding));
+}
+
+Strings Change::triggers() const {
+  return triggers_on(binding.catalog, changed_table(binding, saving),
+                     saving == Saving::kDelete         ? &Trigger::on_delete
+                     : saving == Saving::kInsertParent ? &Trigger::on_insert
+                                                       : &Trigger::on_update);
+}
+
+// What an earlier run of the script has saved counts too.
+Statements Change::limit_check(const std::string& rows) const {
+  return {subst("total := %s(SELECT count(*) FROM %s)", rows, saved.name()),
+          when(subst("total > %s", with_margin(shown)),
+               {subst(lines("RAISE 'the script would change %% rows, but %s shown', total\n"
+                            "    USING HINT = 'Look at spind_orphans(%2). To go on, call "
+                            "spind_recount(%2) and print the script again.'"),
+                      counted(shown, "was", "were"), subject.id)})};
+}
+
+Statements Change::search() const {
+  const std::string rows =
+      subst(lines("FROM %s AS dep\nWHERE %s"), binding.catalog.scan_of(binding.dep), targets);
+  Statements all{subst(lines(is_batched() ? "SELECT count(*), array_agg(dep.tableoid), "
+                                            "array_agg(dep.ctid) INTO total, parts, tids\n%s"
+                                          : "SELECT count(*) INTO total\n%s"),
+                       rows)};
+  append(all, limit_check("total + "));
+  return all;
+}
+
+Statements Change::write() const {
+  const bool has_side_effects =
+      !triggers().empty() ||
+      (saving != Saving::kInsertParent &&
+       has_cascades(binding.catalog, binding.dep,
+                    saving == Saving::kDelete ? &Referrer::on_delete : &Referrer::on_update));
+  Statements all{statement};
+  if (has_side_effects && !has_shards(binding)) {
+    all.insert(all.begin(), subst("written := %s", kRowsWritten));
+    append(all,
+           {saving == Saving::kInsertParent ? "own := 0" : "GET DIAGNOSTICS own = ROW_COUNT",
+            "SET CONSTRAINTS ALL IMMEDIATE",
+            stop_if(subst("%s <> written + own", kRowsWritten),
+                    {"a trigger, rule or cascade changes other rows, which the script cannot save",
+                     "This batch was rolled back. Deal with those rows first, or use another "
+                     "strategy."})});
+  }
+  append(all, checks);
+  if (!is_batched()) append(all, limit_check(""));
+  return changed_table(binding, saving).saving_place.is_published ? unpublished(saved.name(), all)
+                                                                  : all;
+}
+
+Steps Change::steps() const {
+  const Catalog& catalog = binding.catalog;
+  const Table& changed = changed_table(binding, saving);
+  Statements block;
+  // A plan that is run again must pass over what was written for a column's other type.
+  for (const OperandPair& pair : subject.binding.pairs) {
+    if (can_reference(catalog, pair.dep, pair.ref)) continue;
+    block.push_back(
+        when("NOT " + has_type(catalog, binding.dep, *binding.dep.find_column(pair.dep.name)),
+             {"RETURN"}));
+  }
+  append(block, reading_settings(binding));
+  block.push_back(saved.check());
+  append(block, search());
+  append(block, guards);
+  append(block, preparations);
+  if (!preparations.empty()) block.emplace_back("COMMIT");
+
+  Statements batch = local_settings(binding);
+  append(batch, reading_settings(binding));
+  append(batch, write());
+  batch.emplace_back("COMMIT");
+  if (is_batched()) {
+    block.emplace_back(
+        subst(lines("FOR batch IN\n"
+                    "    SELECT part, array_agg(tid) AS tids\n"
+                    "    FROM unnest(parts, tids) WITH ORDINALITY AS target (part, tid, n)\n"
+                    "    GROUP BY part, (n - 1) / %s\nLOOP"),
+              kBatchRows),
+        batch, "END LOOP");
+  } else {
+    append(block, batch);
+  }
+  block.push_back(recount(subject));
+
+  const std::string pace = is_batched()
+                               ? subst("Commits every %s rows, and can be run again.", kBatchRows)
+                               : "It is one transaction, and can be run again.";
+  const std::string fired =
+      triggers().empty() ? ""
+                         : subst("It fires %s, and stops if that updates or deletes other rows.",
+                                 join(triggers(), ", "));
+  const std::string lock =
+      drops_not_null || drops_default
+          ? lock_on(catalog, "ACCESS EXCLUSIVE", changed) + " for a moment, then ROW EXCLUSIVE"
+          : lock_on(catalog, "ROW EXCLUSIVE", changed);
+  return {{do_block(binding, saved.creation(drops_not_null, drops_default)),
+           lock_on(catalog, "ACCESS SHARE", changed),
+           subst("Creates %s, where only the owner can read the rows that the next step touches. "
+                 "Drop it once you are sure not to need spind_undo_sql(%s).",
+                 saved.name(), subject.id),
+           false,
+           changed.saving_place.is_published
+               ? "Its rows are not replicated, but a publication lists it, so drop it before you "
+                 "refresh or create a subscription."
+               : ""},
+          {do_block(binding, block,
+                    {"total bigint", "parts oid[]", "tids tid[]", "batch record", "written numeric",
+                     "own bigint", "keys numeric[]"}),
+           lock,
+           join({note, subst("It stops first if it finds more than %s.", with_margin(shown)), fired,
+                 pace},
+                " ")}};
+}
+
+}  // namespace spind::plan

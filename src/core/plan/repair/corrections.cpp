@@ -1,0 +1,72 @@
+#include "core/plan/repair/corrections.h"
+
+#include "core/plan/sql/citus.h"
+#include "core/plan/sql/rows.h"
+
+namespace spind::plan {
+namespace {
+
+bool can_correct(const Binding& binding, const OperandPair& pair) {
+  return pair.dep.is_string() && !pair.dep.is_enum() &&
+         !binding.dep.find_column(pair.dep.name)->is_generated;
+}
+
+std::string corrected(const Binding& binding, const OperandPair& pair) {
+  return subst("%s::%s", as_text(pair.ref, ref_column(binding, pair)), pair.dep.sized_type);
+}
+
+// FROM and WHERE for the one parent of a near miss.  The dependent column must be able to hold its
+// value, which a shorter one would cut off.
+std::pair<std::string, std::string> lone_parent(const Binding& binding) {
+  const Catalog& catalog = binding.catalog;
+  Strings spellings;
+  Strings tests{"ref.spind_alike = 1", is_nearly_child_of_ref(binding)};
+  for (const OperandPair& pair : binding.pairs) {
+    const std::string parent = ref_column(binding, pair);
+    spellings.push_back(can_differ_in_spelling(pair) ? loosely(pair, pair.ref, parent) : parent);
+    const std::string value =
+        can_correct(binding, pair) ? corrected(binding, pair) : dep_column(binding, pair);
+    tests.push_back(equal(catalog, pair, value, parent));
+  }
+  return {subst(lines("(SELECT %s, count(*) OVER (PARTITION BY %s) AS spind_alike\n"
+                      "      FROM %s AS ref) AS ref"),
+                catalog.quoted(binding.ref_columns()), join(spellings, ", "),
+                parent_rows(binding, false)),
+          join(tests, subst("%s      AND ", kBreak))};
+}
+
+}  // namespace
+
+Strings correctable_columns(const Binding& binding) {
+  Strings names;
+  for (const OperandPair& pair : binding.pairs) {
+    if (can_correct(binding, pair) && !has_period(binding)) names.push_back(pair.dep.name);
+  }
+  return names;
+}
+
+std::string is_correctable(const Binding& binding) {
+  const auto [parents, fits] = lone_parent(binding);
+  return subst(lines("EXISTS (SELECT FROM %s\n      WHERE %s)"), parents, fits);
+}
+
+void correct(Change& change) {
+  const Binding& binding = change.binding;
+  Strings assignments;
+  for (const OperandPair& pair : binding.pairs) {
+    if (!can_correct(binding, pair)) continue;
+    assignments.push_back(binding.catalog.quoted(pair.dep.name) + " = " + corrected(binding, pair));
+  }
+  const auto [parents, fits] = lone_parent(binding);
+  change.statement = subst(lines(R"(WITH saved AS (
+    INSERT INTO %1 SELECT dep.* FROM %2 AS dep, %3
+    WHERE %4
+      AND %5)
+UPDATE %2 AS dep SET %6 FROM %3
+WHERE %4
+      AND %5)"),
+                           change.saved.name(), binding.catalog.scan_of(binding.dep), parents,
+                           change.is_in_batch(), fits, join(assignments, ", "));
+}
+
+}  // namespace spind::plan
