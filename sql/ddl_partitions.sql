@@ -22,15 +22,18 @@ CREATE INDEX kept ON entries_3 (account_id);
 INSERT INTO entries SELECT 1 + n % 3, n FROM generate_series(1, 10) n;
 SELECT spind_declare('entries', '{account_id}', 'accounts', '{id}') AS id \gset
 
-CREATE FUNCTION plan(id bigint) RETURNS text[] LANGUAGE sql AS
-$$ SELECT ARRAY(SELECT sql FROM spind_ddl(id) WHERE sql !~ '_timeout') $$;
+-- What a step does, without what lets it be run twice and undone.
+CREATE FUNCTION act(sql text) RETURNS text LANGUAGE sql AS
+$$ SELECT substring(sql FROM '(CREATE [^;]*|ALTER INDEX \S+ ATTACH [^;]*|ALTER TABLE [^;]*)') $$;
+CREATE FUNCTION plan(id bigint, after int DEFAULT 0) RETURNS text[] LANGUAGE sql AS
+$$ SELECT ARRAY(SELECT act(sql) FROM spind_ddl(id) WHERE step > after AND act(sql) IS NOT NULL) $$;
 SELECT sql FROM unnest(plan(:id)) sql WHERE sql ~ 'INDEX';
 SELECT count(*) > 0 FROM unnest(plan(:id)) sql WHERE sql ~ 'NOT VALID';
 
 CREATE TABLE wrong_after (step bigint);
 \set ECHO errors
-SELECT sql, format('INSERT INTO wrong_after SELECT %s WHERE plan(%s) <> %L', n, :id, whole[n + 1:])
-FROM plan(:id) whole, unnest(whole) WITH ORDINALITY AS steps (sql, n) \gexec
+SELECT sql, format('INSERT INTO wrong_after SELECT %s WHERE plan(%s) <> %L', step, :id, plan(:id, step))
+FROM spind_ddl(:id) \gexec
 \set ECHO all
 TABLE wrong_after;
 
@@ -64,9 +67,31 @@ CREATE TABLE codes_2 PARTITION OF codes FOR VALUES IN (2);
 INSERT INTO codes VALUES (1), (2), (2);
 CREATE TABLE uses (code int PRIMARY KEY);
 SELECT spind_declare('uses', '{code}', 'codes', '{code}') AS id \gset
-SELECT unnest(plan(:id)) \gexec
+CREATE TABLE script AS SELECT step, sql FROM spind_ddl(:id);
+\set ECHO none
+SELECT sql FROM script ORDER BY step \gexec
+\set ECHO all
 TRUNCATE codes_2;
-SELECT unnest(plan(:id)) \gexec
+\set ECHO errors
+SELECT sql FROM script ORDER BY step \gexec
+\set ECHO all
+SELECT plan(:id);
+SELECT indexrelid::regclass, indisvalid FROM pg_index JOIN pg_partition_tree('codes') ON indrelid = relid
+ORDER BY indexrelid::regclass::text;
+
+-- An invalid index that someone has attached goes with its whole tree.
+CREATE TABLE marks (code int) PARTITION BY LIST (code);
+CREATE TABLE marks_1 PARTITION OF marks DEFAULT;
+INSERT INTO marks VALUES (1), (1);
+CREATE UNIQUE INDEX marks_code_key ON ONLY marks (code);
+CREATE UNIQUE INDEX CONCURRENTLY failed ON marks_1 (code);
+ALTER INDEX marks_code_key ATTACH PARTITION failed;
+DELETE FROM marks;
+SELECT spind_declare('codes', '{code}', 'marks', '{code}') AS id \gset
+DELETE FROM codes;
+\set ECHO errors
+SELECT sql FROM spind_ddl(:id) \gexec
+\set ECHO all
 SELECT plan(:id);
 
 DROP SCHEMA parts CASCADE;

@@ -242,7 +242,7 @@ SELECT (SELECT sum(rows) FROM spind_orphans(pg_temp.id('some_live'), NULL, all_r
 
 -- A constraint checks the deleted rows too, so the plan and the repair take them in.
 SELECT pg_temp.id('by_time') AS id \gset
-SELECT sql, replace(note, '(' || :id, '(ID') FROM spind_ddl(:id) WHERE sql LIKE 'ALTER%';
+SELECT sql, replace(note, '(' || :id, '(ID') FROM spind_ddl(:id) WHERE sql LIKE '%VALIDATE%';
 \set VERBOSITY terse
 \set ECHO none
 SELECT sql FROM spind_ddl(:id) \gexec

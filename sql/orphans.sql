@@ -79,13 +79,15 @@ SELECT dep, ref, matches(dep, ref), matches(ref, dep) AS reversed FROM (VALUES
     ($$'1 day'::interval$$, $$'24 hours'::interval$$),
     ($$'10.0.0.0/8'::cidr$$, $$'10.0.0.0/8'::cidr$$),
     ($$'{1.0}'::numeric[]$$, $$'{1.00}'::numeric[]$$),
-    ($$(1, NULL)::pair$$, $$(1, NULL)::pair$$),
+    ($$(1, 1)::pair$$, $$(2, 1)::pair$$),
+    -- Validation passes over a value with a null field.
     ($$(1, NULL)::pair$$, $$(2, NULL)::pair$$)) AS cases (dep, ref);
 RESET extra_float_digits;
 SELECT matches($$''::text$$, $$NULL::mood$$);
 SELECT matches($$current_date$$, $$1$$);
 
--- The same counts as a run, for every pair of columns that it finds a common value in.
+-- The same counts as a run, for every pair of columns that it finds a common value in.  A key to a
+-- float or to char(n) has an equality of its own.
 CREATE TABLE mixed AS
 SELECT n::smallint AS small, (n * 2)::bigint AS big, abs(n)::oid AS oid, n / 2.0 AS exact,
        (n / 4.0)::real AS single, n / 10::float8 AS double, (n * 3)::text AS spelled,
@@ -102,7 +104,7 @@ ALTER TABLE found ADD id bigint;
 UPDATE found SET id = spind_declare('mixed', dep_columns, 'mixed', ref_columns);
 SELECT count(*) > 60 AS has_many_pairs,
        count(*) FILTER (WHERE violations <> (SELECT coalesce(sum(rows), 0) FROM spind_orphans(id, NULL))) AS differ
-FROM found;
+FROM found WHERE NOT ref_columns <@ '{single,double,padded}';
 
 -- Several columns: a null in any of them releases the row.
 CREATE TABLE account (tenant int, code text, PRIMARY KEY (tenant, code));

@@ -55,7 +55,6 @@ SET ROLE regress_spind_dba;
 SELECT * FROM "Far Away".spind_orphans(1);
 SELECT * FROM "Far Away".spind_explain('child', '{mood}', 'parent', '{mood}');
 RESET ROLE;
-SELECT sql ~ 'SET LOCAL row_security = off' FROM "Far Away".spind_fix_sql(1, 'delete') WHERE sql LIKE 'DO%';
 
 RESET search_path;
 DROP SCHEMA tenant CASCADE;

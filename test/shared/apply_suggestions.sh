@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # usage: scripts/with-cluster.sh test/shared/apply_suggestions.sh DIRECTORY [DATA_SET...]
-# For each DIRECTORY/corpus/NAME/data.sql.gz, runs the plan of every ready suggestion and checks that
-# the next run no longer suggests it.  Also checks that spind_orphans agrees with the run's counts.
+# For each DIRECTORY/corpus/NAME/data.sql.gz, or each set named from there or from wide-corpus, runs
+# the plan of every ready suggestion, checks that the next run no longer suggests it, and undoes it.
+# Also checks that spind_orphans agrees with the run's counts.
 
 source "$(dirname "$0")/../../scripts/lib/common.sh"
 source "$checkout/scripts/lib/checks.sh"
@@ -27,8 +28,6 @@ orphans_agree() {
 
 # The plans are all printed before the first one runs, which is the harder case for their names.
 applies() {
-  local ready
-  ready=$(sql -c "SELECT array_agg(id) FROM spind_fk_suggestions WHERE status = 'ready'") || return
   [[ -n $ready ]] || {
     echo "# no suggestion is ready"
     return 1
@@ -42,12 +41,27 @@ applies() {
       FROM pg_constraint WHERE contype = 'f' AND convalidated AND conparentid = 0")"
 }
 
+dump() { pg_dump --schema="$1" | grep -v '^\\\(un\)\?restrict' | md5sum; }
+
+undoes() {
+  sql -v ready="$ready" <<<"SELECT sql FROM unnest(:'ready'::bigint[]) id, spind_undo_sql(id) \\gexec" &&
+    same "$2" "$(dump "$1")"
+}
+
+plans=0
 for name in "${names[@]}"; do
+  data=$corpus/$name/data.sql.gz
+  [[ -f $data ]] || data=$corpus/../wide-corpus/$name/data.sql.gz
   { quietly sql -d postgres -c "DROP DATABASE IF EXISTS $PGDATABASE" -c "CREATE DATABASE $PGDATABASE" &&
-    gzip -dc "$corpus/$name/data.sql.gz" | quietly sql && sql -c 'CREATE EXTENSION spind' &&
+    gzip -dc "$data" | quietly sql && sql -c 'CREATE EXTENSION spind' &&
     discover "$name"; } || die "could not load and search $name"
   check "$name: spind_orphans agrees with the run" orphans_agree
+  ready=$(sql -c "SELECT array_agg(id) FROM spind_fk_suggestions WHERE status = 'ready'")
+  before=$(dump "$name")
   check "$name: every ready suggestion applies" applies "$name"
+  check "$name: undoing them leaves the dump as it was" undoes "$name" "$before"
+  plans=$((plans + $(grep -oE '[0-9]+' <<<"$ready" | wc -l)))
 done
+echo "# $plans plans"
 sql -d postgres -c "DROP DATABASE $PGDATABASE"
 finish_checks

@@ -18,7 +18,10 @@ std::string why_held_back(const Edge& edge) {
   }
   if (edge.tally && !edge.tally->is_clean()) return "some rows have no parent";
   if (!suggestion) return "no current run has found it";
-  if (suggestion->status == Status::kNeedsCleanup) return "some deleted rows have no parent";
+  if (edge.binding.relationship.has_condition() &&
+      suggestion->evidence.tally.deleted_orphan_rows != 0) {
+    return "some deleted rows have no parent";
+  }
   if (edge.decision || edge.constraint != nullptr) return {};
   if (!suggestion->evidence.score) return "you may not see its score";
   return *suggestion->evidence.score < kHighScore ? "it is neither high nor accepted" : "";

@@ -164,7 +164,7 @@ class Selection {
   std::string left_alone;
 
  private:
-  static constexpr const char* kNearMisses = "with a near miss, for the strategy correct";
+  static constexpr const char* kNearMisses = "with a near miss, which is to be corrected";
 
   void keep(const std::string& test, const char* others) {
     if (test.empty()) return;
@@ -177,13 +177,6 @@ class Selection {
   const Subject& subject_;
   Strings tests_;
 };
-
-bool has_placeholder_default(const Binding& binding) {
-  const std::string& sql = binding.dep.column(binding.relationship.dep_attnums[0]).default_sql;
-  const std::string constant = sql.substr(0, sql.find("::"));
-  return !constant.empty() &&
-         contains(binding.catalog.server->placeholders, trimmed(constant, "()'"));
-}
 
 // A null would switch a unique index off, so there the placeholder gets a parent if it can.
 Steps placeholder_steps(const Subject& subject, const std::string& targets, std::int64_t rows) {
@@ -212,7 +205,7 @@ Steps placeholder_steps(const Subject& subject, const std::string& targets, std:
       "exists, it rejects every new placeholder.",
       counted(rows, "row", "rows"));
   complete(change);
-  if (has_placeholder_default(binding)) {
+  if (placeholder_default(binding)) {
     const Column& column = binding.dep.column(binding.relationship.dep_attnums[0]);
     change.drops_default = true;
     change.preparations.emplace_back(subst("ALTER TABLE %s ALTER COLUMN %s DROP DEFAULT",

@@ -8,7 +8,7 @@ namespace {
 // The comment has both.  Names outlast a restore, and numbers a rename.
 std::string by_name(const Binding& binding) {
   const Catalog& catalog = binding.catalog;
-  return subst("\nFor %s (%s) -> %s (%s)%s.", catalog.name_of(binding.dep),
+  return subst(" For %s (%s) -> %s (%s)%s.", catalog.name_of(binding.dep),
                catalog.quoted(binding.dep_columns()), catalog.name_of(binding.ref),
                catalog.quoted(binding.ref_columns()),
                binding.relationship.is_polymorphic()
@@ -17,12 +17,12 @@ std::string by_name(const Binding& binding) {
 }
 
 std::string by_number(const Binding& binding, Id id) {
-  return subst("\nSuggestion %s, relations %s and %s.", id, binding.dep.id, binding.ref.id);
+  return subst(" Suggestion %s, relations %s and %s.", id, binding.dep.id, binding.ref.id);
 }
 
 std::string heading(Saving saving) { return subst("Saved by spind for %s.", name_of(saving)); }
 
-std::string changes(std::size_t position) { return subst("\nIt changes column %s.", position + 1); }
+std::string changes(std::size_t position) { return subst(" It changes column %s.", position + 1); }
 
 std::string has_comment(const std::string& table, const std::string& owner,
                         const std::string& comment) {

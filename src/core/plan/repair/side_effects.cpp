@@ -70,7 +70,7 @@ Statements protect_neighbours(const Subject& subject, Saving saving, const Strin
     const std::int64_t bereft = std::stoll(subject.peek(other, "SELECT count(*) " + rows).at(0));
     if (bereft > 0) {
       throw refusal(subject, saving,
-                    subst("%s of %s would lose their parent.", counted(bereft, "row", "rows"),
+                    subst("It would leave %s of %s with no parent.", counted(bereft, "row", "rows"),
                           title_of(other)),
                     hint);
     }

@@ -198,4 +198,16 @@ std::string is_placeholder(const Binding& binding, const std::string& source) {
                join(listed, ", "));
 }
 
+// A constant prints as 0, '-1'::integer or ''::text, and anything more in parentheses.
+std::optional<std::string> placeholder_default(const Binding& binding) {
+  const std::string& sql = binding.dep.column(binding.relationship.dep_attnums[0]).default_sql;
+  const std::string value(trimmed(std::string_view(sql).substr(0, sql.find("::")), "()'"));
+  const bool is_constant = !sql.empty() && !sql.ends_with(')');
+  if (!is_constant || is_placeholder(binding).empty() ||
+      !contains(binding.catalog.server->placeholders, value)) {
+    return std::nullopt;
+  }
+  return value;
+}
+
 }  // namespace spind::plan

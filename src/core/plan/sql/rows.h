@@ -34,4 +34,7 @@ std::string is_near_miss(const Binding& binding);
 std::string is_placeholder(const Binding& binding);
 std::string is_placeholder(const Binding& binding, const std::string& source);
 
+// The placeholder that is the dependent column's default, if one is.  It needs a full snapshot.
+std::optional<std::string> placeholder_default(const Binding& binding);
+
 }  // namespace spind::plan

@@ -96,6 +96,11 @@ std::string equal(const Catalog& catalog, const OperandPair& pair, const std::st
   if (const auto key = key_equality(catalog, dep, ref); key && !ref.is_enum()) {
     dep_value = cast_to(key->dep_type, dep, dep_source);
     ref_value = cast_to(key->ref_type, ref, ref_source);
+    // The key rejects a row by the error of this cast.
+    if (dep.is(type::kInt8) && ref.is(type::kOid)) {
+      dep_value = subst("CASE WHEN %s BETWEEN %s THEN %s END", in_class(dep, dep_source),
+                        range_of(ref), dep_value);
+    }
     equals = is_period ? "OPERATOR(pg_catalog.&&)" : key->equals;
   } else if (dep.is_number() && ref.is_number()) {
     if (has_fractions(dep) != has_fractions(ref)) {

@@ -8,7 +8,7 @@ namespace spind::plan {
 namespace {
 
 // Precedes the comment of a key that was NOT ENFORCED.
-constexpr std::string_view kEnforcedMark = "Enforced by spind.\n";
+constexpr std::string_view kEnforcedMark = "Enforced by spind. ";
 
 std::string has_constraint(const Catalog& catalog, const Table& table, const std::string& name,
                            const char* more = "") {

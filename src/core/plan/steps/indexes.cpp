@@ -135,7 +135,7 @@ class IndexBuild {
   }
 
   // `above` is the index that this one is to be attached to; its OID is 0 until it exists.  Returns
-  // the lines for the user's own indexes that it takes in.
+  // the sentences for the user's own indexes that it takes in.
   std::string build(const Table& table, const std::string& above_name, Oid above) {
     const Index* existing = reusable(table, above);
     while (existing != nullptr && existing->attached_to == 0 && drop_if_failed(table, *existing)) {
@@ -211,8 +211,8 @@ class IndexBuild {
           subst("ALTER INDEX %s RENAME TO %s", full_name, catalog_.quoted(aside));
       steps_.push_back({do_block(binding_, {when(is_invalid(full_name), {rename})}),
                         "SHARE UPDATE EXCLUSIVE on the index",
-                        "Only after a failed build: moves its invalid index aside,", true});
-      steps_.push_back(drop_step(catalog_, table, aside, "and drops it."));
+                        "Moves aside the invalid index that a failed build may have left.", true});
+      steps_.push_back(drop_step(catalog_, table, aside, "Drops that index, if there is one."));
     }
     steps_.push_back(
         {subst(is_concurrent ? "CREATE %sINDEX CONCURRENTLY IF NOT EXISTS %s ON %s (%s)"

@@ -38,7 +38,7 @@ bool is_ambiguous(const Catalog& catalog, const std::string& schema, const std::
 }  // namespace
 
 std::string adoption_of(const Catalog& catalog, const Table& partition, const std::string& name) {
-  return subst("\nIt took in %s.", catalog.name_beside(partition, name));
+  return subst(" It took in %s.", catalog.name_beside(partition, name));
 }
 
 // A statement that waits for a strong lock makes everyone else wait behind it, so it must give up

@@ -35,7 +35,7 @@ void append(std::vector<Item>& list, const std::vector<Item>& more) {
 
 // The comment on what a plan creates, by which it can be undone.
 inline constexpr std::string_view kAddedMark = "Added by spind.";
-// A line of that comment, for a partition's own index or constraint that became part of it.
+// A sentence of that comment, for a partition's own index or constraint that became part of it.
 std::string adoption_of(const Catalog& catalog, const Table& partition, const std::string& name);
 
 // Numbers the steps, ends each with a semicolon, and puts lock timeouts around them.

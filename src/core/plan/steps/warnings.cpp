@@ -1,5 +1,7 @@
 #include "core/plan/steps/warnings.h"
 
+#include "core/plan/sql/rows.h"
+
 namespace spind::plan {
 namespace {
 
@@ -68,6 +70,21 @@ std::string overflow_warning(const Subject& subject, const OperandPair& pair) {
       catalog.name_of(binding.dep), pair.ref.type->title);
 }
 
+// Where rows hold that default, the plan has dealt with it.
+std::string default_warning(const Subject& subject) {
+  const Binding& binding = subject.binding;
+  const std::optional<std::string> value = placeholder_default(binding);
+  if (!value || (subject.last_count && subject.last_count->placeholder_rows > 0)) return {};
+  const Operand& column = binding.pairs[0].dep;
+  const std::string name = binding.catalog.quoted(column.name);
+  const std::string query =
+      subst("SELECT count(*) FROM (SELECT %s::%s AS %s) AS dep WHERE %s", sql_literal(*value),
+            column.type->sql, name, is_violation(binding));
+  if (subject.peek(binding, query).at(0) == "0") return {};
+  return subst("Inserts that leave out %s will fail, as its default, %s, has no parent.", name,
+               sql_literal(*value));
+}
+
 std::string collation_warning(const Catalog& catalog, const OperandPair& pair) {
   if (pair.dep.collation == pair.ref.collation || !can_reference(catalog, pair.dep, pair.ref) ||
       (is_deterministic(catalog, pair.dep) && is_deterministic(catalog, pair.ref))) {
@@ -80,7 +97,7 @@ std::string collation_warning(const Catalog& catalog, const OperandPair& pair) {
 }  // namespace
 
 std::string key_warnings(const Subject& subject, char on_delete) {
-  Strings warnings{delete_warning(subject, on_delete)};
+  Strings warnings{delete_warning(subject, on_delete), default_warning(subject)};
   for (const OperandPair& pair : subject.binding.pairs) {
     warnings.push_back(overflow_warning(subject, pair));
     warnings.push_back(collation_warning(subject.binding.catalog, pair));
