@@ -176,12 +176,6 @@ bool would_misread(Snapshot snapshot, Oid root) {
       root, snapshot, [](Oid) { return false; }, [](const RelationFacts&) {}));
 }
 
-LockOutcome while_locked(std::span<const Oid> relids, int wait_ms,
-                         const std::function<void()>& action) {
-  Patience patience(wait_ms);
-  return while_locked(relids, patience, action);
-}
-
 LockOutcome while_locked(std::span<const Oid> relids, Patience& patience,
                          const std::function<void()>& action) {
   for (bool is_repeat = false;; is_repeat = true) {

@@ -64,11 +64,9 @@ enum class LockOutcome : std::uint8_t { kDone, kStayedLocked };
 // the action must write nothing, and must copy its results out of SPI's memory.
 //
 // If a session waits for one of the locks, or the action queues for a further relation, the action
-// is cancelled and later run again.  Waiting and futile repeats take at most `wait_ms` together.
+// is cancelled and later run again.  Waiting and futile repeats use up the patience.
 // Any other error is thrown after the rollback, so the caller may go on, unless it is
 // ERRCODE_QUERY_CANCELED: that is a real cancel or timeout.
-LockOutcome while_locked(std::span<const Oid> relids, int wait_ms,
-                         const std::function<void()>& action);
 LockOutcome while_locked(std::span<const Oid> relids, Patience& patience,
                          const std::function<void()>& action);
 

@@ -61,10 +61,11 @@ Statements Change::limit_check(const std::string& rows) const {
 Statements Change::search() const {
   const std::string rows =
       subst(lines("FROM %s AS dep\nWHERE %s"), binding.catalog.scan_of(binding.dep), targets);
-  Statements all{subst(lines(is_batched() ? "SELECT count(*), array_agg(dep.tableoid), "
-                                            "array_agg(dep.ctid) INTO total, parts, tids\n%s"
-                                          : "SELECT count(*) INTO total\n%s"),
-                       rows)};
+  Statements all{
+      subst(lines(is_batched() ? "SELECT count(*), pg_catalog.array_agg(dep.tableoid), "
+                                 "pg_catalog.array_agg(dep.ctid) INTO total, parts, tids\n%s"
+                               : "SELECT count(*) INTO total\n%s"),
+            rows)};
   append(all, limit_check("total + "));
   return all;
 }
@@ -117,7 +118,7 @@ Steps Change::steps() const {
   if (is_batched()) {
     block.emplace_back(
         subst(lines("FOR batch IN\n"
-                    "    SELECT part, array_agg(tid) AS tids\n"
+                    "    SELECT part, pg_catalog.array_agg(tid) AS tids\n"
                     "    FROM unnest(parts, tids) WITH ORDINALITY AS target (part, tid, n)\n"
                     "    GROUP BY part, (n - 1) / %s\nLOOP"),
               kBatchRows),
@@ -150,8 +151,8 @@ Steps Change::steps() const {
                : ""},
           {do_block(binding, block,
                     {"total bigint", "parts oid[]", "tids tid[]", "batch record", "written numeric",
-                     "own bigint", "keys numeric[]"}),
-           lock,
+                     "own numeric", "keys numeric[]"}),
+           join({lock, other_lock}, ", "),
            join({note, subst("It stops first if it finds more than %s.", with_margin(shown)), fired,
                  pace},
                 " ")}};

@@ -39,6 +39,7 @@ struct Change {
   // These run before anything changes, and then in a transaction before the first batch.
   Statements guards;
   Statements preparations;
+  std::string other_lock;
   // It saves and changes one batch.  The checks follow it, and can roll it back.
   std::string statement;
   Statements checks;

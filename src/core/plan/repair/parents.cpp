@@ -37,17 +37,19 @@ Statement advance(const Change& change, const OperandPair& pair, const Sequence&
   const Binding& binding = change.binding;
   const std::optional<std::int64_t> room = largest_value(pair.ref);
   const std::int64_t end = room ? std::clamp(sequence.end, -*room, *room) : sequence.end;
-  return subst(lines("SELECT array_agg(DISTINCT %1::numeric) INTO keys FROM %2 AS dep\nWHERE %3;\n"
-                     "ALTER SEQUENCE %4 INCREMENT BY %5;\n"
-                     "PERFORM setval(%6, %7(key)::bigint) FROM unnest(keys) AS key, %4\n"
-                     "WHERE key BETWEEN SYMMETRIC last_value AND last_value + (%8::numeric - "
-                     "last_value) / %9\n"
-                     "HAVING count(*) > 0"),
-               in_class(pair.ref, parent_value(binding, pair)),
-               binding.catalog.scan_of(binding.dep), change.targets, sequence.sql,
-               sequence.increment, sql_literal(sequence.sql),
-               sequence.increment > 0 ? "max" : "min", sql_literal(std::to_string(end)),
-               100 / kMostPercentSkipped);
+  return subst(
+      lines("SELECT pg_catalog.array_agg(DISTINCT %1::numeric) INTO keys FROM %2 AS dep\n"
+            "WHERE %3;\n"
+            "ALTER SEQUENCE %4 INCREMENT BY %5;\n"
+            "PERFORM pg_catalog.setval(%6, %7(key)::bigint)\n"
+            "FROM pg_catalog.unnest(keys) AS key, (SELECT last_value::numeric AS last FROM %4) AS "
+            "now\n"
+            "WHERE key BETWEEN SYMMETRIC last AND last + (%8::numeric - last) * %9.0 / 100.0\n"
+            "HAVING count(*) > 0"),
+      in_class(pair.ref, parent_value(binding, pair)), binding.catalog.scan_of(binding.dep),
+      change.targets, sequence.sql, sequence.increment, sql_literal(sequence.sql),
+      sequence.increment > 0 ? "max" : "min", sql_literal(std::to_string(end)),
+      kMostPercentSkipped);
 }
 
 }  // namespace
@@ -100,8 +102,9 @@ void insert_parents(Change& change) {
     for (const Sequence& sequence : binding.ref.find_column(pair.ref.name)->sequences) {
       if (!pair.ref.is_number()) continue;
       change.preparations.push_back(advance(change, pair, sequence));
+      change.other_lock = "SHARE ROW EXCLUSIVE on the sequence for a moment";
       change.note += subst(
-          " Sequence %s is locked for a moment and moved past the new keys, but not for one that "
+          " Sequence %s is moved past the new keys, but not for one that "
           "would use up more than %s%% of what is left.",
           sequence.sql, kMostPercentSkipped);
     }

@@ -183,14 +183,14 @@ Steps placeholder_steps(const Subject& subject, const std::string& targets, std:
   const Binding& binding = subject.binding;
   const Catalog& catalog = binding.catalog;
   const Index* unique = lapsing_unique_index(binding);
-  const Saving saving = unique != nullptr && why_no_new_parents(binding).empty()
-                            ? Saving::kInsertParent
-                            : Saving::kSetNull;
+  const bool gets_parent = unique != nullptr && why_no_new_parents(binding).empty() &&
+                           subject.count(all_of({targets, fits_parent(binding)})) == rows;
+  const Saving saving = gets_parent ? Saving::kInsertParent : Saving::kSetNull;
   check_strategy(subject, saving);
   Change change(subject, binding, saving, columns_changed_by(binding, saving));
   change.shown = shown_of(subject, rows, false, true);
-  if (unique != nullptr && saving == Saving::kInsertParent) {
-    change.targets = all_of({targets, fits_parent(binding)});
+  change.targets = targets;
+  if (gets_parent) {
     change.note = subst(
         "Inserts a parent, with its defaults, for the placeholder in %s. It is part of the unique "
         "index %s on (%s), which would no longer check a null.",
@@ -199,7 +199,6 @@ Steps placeholder_steps(const Subject& subject, const std::string& targets, std:
     complete(change);
     return change.steps();
   }
-  change.targets = targets;
   change.note = subst(
       "Turns the placeholder in %s into null. Writers must change first: once the constraint "
       "exists, it rejects every new placeholder.",

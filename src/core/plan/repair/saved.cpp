@@ -26,8 +26,9 @@ std::string changes(std::size_t position) { return subst(" It changes column %s.
 
 std::string has_comment(const std::string& table, const std::string& owner,
                         const std::string& comment) {
-  return subst(lines("EXISTS (SELECT FROM pg_class WHERE oid = to_regclass(%s)\n"
-                     "        AND relowner = %s::regrole AND obj_description(oid, 'pg_class') =\n"
+  return subst(lines("EXISTS (SELECT FROM pg_class WHERE oid = to_regclass(%s)::oid\n"
+                     "        AND relowner = %s::regrole::oid AND pg_catalog.obj_description(oid, "
+                     "'pg_class') =\n"
                      "        %s)"),
                sql_literal(table), sql_literal(owner), sql_literal(comment));
 }
@@ -77,17 +78,16 @@ Statements SavedTable::creation(bool keeps_not_null, bool keeps_default) const {
       actions.push_back(subst("%s SET DEFAULT %s", alter, column.default_sql));
     }
   }
-  append(
-      create,
-      {subst("CREATE TABLE %s AS SELECT %s FROM %s WITH NO DATA", name_,
-             saving_ == Saving::kType ? catalog_.quoted(columns_) : "*",
-             catalog_.name_of(changed_)),
-       subst(lines("EXECUTE (SELECT concat_ws(', ', %s, string_agg(grantee::regrole::text, ', '))\n"
-                   "         FROM pg_class, aclexplode(relacl)\n"
-                   "         WHERE oid = %s AND grantee NOT IN (0, relowner))"),
-             sql_literal(subst("REVOKE ALL ON %s FROM PUBLIC", name_)), regclass(name_)),
-       subst("COMMENT ON TABLE %s IS %s", name_, sql_literal(comment_)),
-       subst("ALTER TABLE %s %s", name_, join(actions, ", "))});
+  append(create, {subst("CREATE TABLE %s AS SELECT %s FROM %s WITH NO DATA", name_,
+                        saving_ == Saving::kType ? catalog_.quoted(columns_) : "*",
+                        catalog_.name_of(changed_)),
+                  subst(lines("EXECUTE (SELECT pg_catalog.concat_ws(', ', %s, "
+                              "string_agg(grantee::regrole::text, ', '))\n"
+                              "         FROM pg_class, aclexplode(relacl)\n"
+                              "         WHERE oid = %s AND grantee NOT IN (0::oid, relowner))"),
+                        sql_literal(subst("REVOKE ALL ON %s FROM PUBLIC", name_)), regclass(name_)),
+                  subst("COMMENT ON TABLE %s IS %s", name_, sql_literal(comment_)),
+                  subst("ALTER TABLE %s %s", name_, join(actions, ", "))});
   return {when(subst("to_regclass(%s) IS NULL", sql_literal(name_)), std::move(create))};
 }
 

@@ -1,5 +1,6 @@
 #include "core/plan/repair/side_effects.h"
 
+#include "core/plan/history_tables.h"
 #include "core/plan/sql/rows.h"
 
 namespace spind::plan {
@@ -57,7 +58,7 @@ Statements protect_neighbours(const Subject& subject, Saving saving, const Strin
   const Binding& binding = subject.binding;
   Statements guards;
   for (const auto& [other, is_readable] : subject.neighbours(binding.dep)) {
-    if (!type_mismatch(other).empty()) continue;
+    if (!type_mismatch(other).empty() || !why_history(other, false).empty()) continue;
     const std::string rows = bereft_rows(binding, other, saving, columns, targets);
     if (rows.empty() || (!is_readable && is_guarded(other))) continue;
     if (!is_readable) {

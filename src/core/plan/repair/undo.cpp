@@ -193,7 +193,7 @@ restored AS (
     WHERE dep.tableoid = after.part AND dep.ctid = after.tid
     RETURNING before.tid)
 DELETE FROM %2 WHERE ctid IN (TABLE restored))"),
-                 subst("concat_ws(' ', %s)", join(likeness, ", ")), name_,
+                 subst("pg_catalog.concat_ws(' ', %s)", join(likeness, ", ")), name_,
                  catalog_.scan_of(changed_), join(as_left, " AND "), join(assignments, ", "));
   }
 

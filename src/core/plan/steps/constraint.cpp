@@ -190,10 +190,12 @@ class ConstraintSteps {
 
     const Table& root = binding_.dep;
     const Statement unless_all_valid = stop_if(
-        subst(lines("EXISTS (SELECT FROM pg_partition_tree(%s) WHERE isleaf AND NOT EXISTS (\n"
-                    "        SELECT FROM pg_constraint WHERE conrelid = relid AND convalidated\n"
-                    "        AND conname = ANY (ARRAY[%s]::name[])))"),
-              sql_literal(catalog_.name_of(root)), join({names.begin(), names.end()}, ", ")),
+        subst(
+            lines("EXISTS (SELECT FROM pg_catalog.pg_partition_tree(%s) WHERE isleaf AND NOT "
+                  "EXISTS (\n"
+                  "        SELECT FROM pg_constraint WHERE conrelid = relid::oid AND convalidated\n"
+                  "        AND conname = ANY (ARRAY[%s]::name[])))"),
+            sql_literal(catalog_.name_of(root)), join({names.begin(), names.end()}, ", ")),
         {"a partition has no valid constraint yet, and would be scanned under strong locks",
          "Print the plan again."});
     Step step{do_block(binding_,

@@ -49,7 +49,7 @@ std::vector<std::pair<const Table*, const Index*>> index_tree(const Catalog& cat
 }
 
 std::string is_invalid(const std::string& index) {
-  return subst("(SELECT NOT indisvalid FROM pg_index WHERE indexrelid = to_regclass(%s))",
+  return subst("(SELECT NOT indisvalid FROM pg_index WHERE indexrelid = to_regclass(%s)::oid)",
                sql_literal(index));
 }
 

@@ -49,16 +49,16 @@ Statement stop_if(const std::string& test, const Message& message) {
                      sql_literal(replaced(message.text, "%", "%%")), sql_literal(message.hint))});
 }
 
-std::string regclass(const std::string& name) { return sql_literal(name) + "::regclass"; }
+std::string regclass(const std::string& name) { return sql_literal(name) + "::regclass::oid"; }
 
 std::string has_type(const Catalog& catalog, const Table& table, const Column& column) {
   return subst(lines("EXISTS (SELECT FROM pg_attribute WHERE attrelid = %s AND attname = %s\n"
-                     "        AND atttypid = %s::regtype%s)"),
+                     "        AND atttypid = %s::regtype::oid%s)"),
                regclass(catalog.name_of(table)), sql_literal(column.name),
                sql_literal(catalog.types.at(column.type).sql),
                column.collation == 0
                    ? ""
-                   : subst(" AND attcollation = %s::regcollation",
+                   : subst(" AND attcollation = %s::regcollation::oid",
                            sql_literal(catalog.collations.at(column.collation).sql)));
 }
 

@@ -1,4 +1,6 @@
-// A step that must test before it acts, so that it can be run twice, is a DO block.
+// A step that must test before it acts, so that it can be run twice, is a DO block.  It cannot set
+// the search_path, which triggers need, so operands have exactly their operator's types, and
+// functions that take others are qualified.
 #pragma once
 
 #include <string>
