@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # usage: scripts/lint.sh [FILE...]
-# Runs clang-format, clang-tidy, ESLint, shellcheck and groff on the files named, or on all,
+# Runs clang-format, clang-tidy, ESLint, Ruff, shellcheck and groff on the files named, or on all,
 # and checks the direction of all includes in src/.
 
-source "$(dirname "$0")/lib/common.sh"
+source "$(dirname "$0")/lib/packages.sh"
 source "$checkout/scripts/lib/checks.sh"
 
 cd "$checkout"
@@ -44,6 +44,15 @@ javascript() {
     quietly npm install --prefix build/eslint --ignore-scripts --no-audit --no-fund \
       eslint@9 @eslint/js@9 globals@16 || return
   NODE_PATH=$checkout/$modules "$modules/.bin/eslint" "${scripts[@]}"
+}
+
+# Debian has no Ruff.
+python() {
+  local scripts PATH=$PATH:$checkout/build/ruff/bin
+  mapfile -t scripts < <(printf '%s\n' "${files[@]}" | grep '\.py$')
+  ((${#scripts[@]} > 0)) || return 0
+  command -v ruff >/dev/null || (conda_install "$checkout/build/ruff" ruff) || return
+  ruff check --quiet --no-cache "${scripts[@]}" && ruff format --quiet --no-cache --diff "${scripts[@]}"
 }
 
 # groff exits with 0 after a warning.
@@ -101,6 +110,7 @@ check cluster-is-hidden cluster_is_hidden
 check internals-are-hidden internals_are_hidden
 check clang-format each '\.(cpp|h|js)$' clang-format --dry-run --Werror
 check eslint javascript
+check ruff python
 check shellcheck each '\.sh$|^\.ci/run$' shellcheck
 check groff manual
 check clang-tidy tidy
