@@ -2,6 +2,7 @@
 #include "core/app/calls.h"
 #include "core/app/notices.h"
 #include "core/app/outcome.h"
+#include "core/app/queried/counts.h"
 #include "core/app/reading.h"
 #include "core/app/runs.h"
 #include "core/engine/errors.h"
@@ -38,7 +39,10 @@ void discover(Host& host, Request request, const std::function<void(const Result
     throw too_many_candidates(error.facts(), request.options.budgets);
   }
   report_search(database, reading.engine.report());
-  if (ranking) ranking->rank(leader, reading.engine);
+  if (ranking) {
+    ranking->rank(leader, reading.engine,
+                  [&](const rank::Facts& facts) { return count_by_query(host, reading, facts); });
+  }
   const rank::ResultOrder order(reading.engine.results(), ranking ? &*ranking : nullptr,
                                 database.interrupt_check());
   reading.scan->close();

@@ -62,8 +62,10 @@ class Scan {
   // Reads each table once, all under one snapshot.
   virtual Contents read(const Request& request) = 0;
   virtual rank::Catalog facts_for_ranking() = 0;
+  // Has the database see the catalogs and privileges of now, as much may have happened meanwhile.
+  virtual void catch_up() = 0;
 
-  // Removes the files.  Call it unless an error intervenes.
+  // Catches up, and removes the files.  Call it unless an error intervenes.
   virtual void close() = 0;
   // Fills in what the run has cost until now.
   virtual void add_costs(Run& run, JsonObject& counters) = 0;

@@ -2,6 +2,7 @@
 // ranking sees of the engine.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -74,6 +75,16 @@ struct Candidate {
   Columns dep;
   Columns ref;
 };
+
+inline bool can_compare(const Schema& schema, ColumnId dep, ColumnId ref) {
+  return comparable(schema.columns[dep].value_class, schema.columns[ref].value_class);
+}
+
+inline bool can_compare(const Schema& schema, const Candidate& sides) {
+  return std::ranges::equal(sides.dep, sides.ref, [&](ColumnId dep, ColumnId ref) {
+    return can_compare(schema, dep, ref);
+  });
+}
 
 struct Counts {
   std::uint64_t total = 0;

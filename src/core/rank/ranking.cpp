@@ -159,8 +159,7 @@ std::vector<engine::Candidate> Ranker::declared_candidates() const {
 }
 
 std::vector<engine::Candidate> Ranker::whole_key_candidates(const WholeKeyBudget& budget) const {
-  auto candidates = rank::whole_key_candidates(
-      {schema_, catalog_, findings_, names_, keys_, check_interrupts_}, budget);
+  auto candidates = rank::whole_key_candidates(facts(), budget);
   const DeclaredKeys declared = declared_keys(catalog_);
   std::erase_if(candidates, [&](const auto& each) {
     return declared.contains({each.dep, each.ref});

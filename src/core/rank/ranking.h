@@ -55,6 +55,10 @@ class Ranker {
       const engine::Schema& schema, const Catalog& catalog, const engine::Findings& findings,
       void (*check_interrupts)() = [] {});
 
+  [[nodiscard]] Facts facts() const {
+    return {schema_, catalog_, findings_, names_, keys_, check_interrupts_};
+  }
+
   // The declared foreign keys that the findings lack.  Measure them whatever their coverage.
   [[nodiscard]] std::vector<engine::Candidate> declared_candidates() const;
   // Measure these, and keep those that reach the threshold.

@@ -60,7 +60,8 @@ void Shortlist::look_up(std::string_view term, Columns& found) const {
   }
 }
 
-Columns Shortlist::parents_of(ColumnId dep, std::size_t limit) const {
+Columns Shortlist::parents_of(ColumnId dep, std::size_t limit,
+                              const std::function<bool(ColumnId)>& fits) const {
   const Name& name = names_.column(dep);
   const std::string_view stem = name.stem;
   const TableId table = schema_.columns[dep].table;
@@ -83,10 +84,7 @@ Columns Shortlist::parents_of(ColumnId dep, std::size_t limit) const {
 
   std::vector<std::pair<Naming, ColumnId>> ranked;
   for (const ColumnId ref : found) {
-    const engine::Column& key = schema_.columns[ref];
-    if (ref == dep || !engine::comparable(schema_.columns[dep].value_class, key.value_class)) {
-      continue;
-    }
+    if (ref == dep || !(fits ? fits(ref) : can_compare(schema_, dep, ref))) continue;
     const Naming naming = names_.of_column(dep, ref);
     if (naming.match != NameMatch::kNone) ranked.emplace_back(naming, ref);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,8 +19,10 @@ class Shortlist {
   Shortlist(const engine::Schema& schema, const Names& names,
             std::span<const std::vector<Columns>> keys);
 
-  // At most `limit` columns of keys, comparable with `dep`, the likeliest first.
-  [[nodiscard]] Columns parents_of(ColumnId dep, std::size_t limit) const;
+  // At most `limit` columns of keys that fit `dep`, by default those that are comparable with it.
+  // The likeliest come first.
+  [[nodiscard]] Columns parents_of(ColumnId dep, std::size_t limit,
+                                   const std::function<bool(ColumnId)>& fits = nullptr) const;
 
  private:
   void file(std::string_view term, ColumnId key_column);

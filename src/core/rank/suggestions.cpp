@@ -40,7 +40,8 @@ WholeKeyBudget whole_key_budget(const engine::Discovery& discovery) {
 
 // The engine leaves out a candidate with no row to test, but a declared key must be listed.
 std::vector<engine::Dependency> measure_declared(engine::Discovery& discovery,
-                                                 const std::vector<engine::Candidate>& declared) {
+                                                 std::vector<engine::Candidate> declared) {
+  std::erase_if(declared, [&](const auto& each) { return !can_compare(discovery.schema(), each); });
   if (declared.empty()) return {};
   std::vector<engine::Dependency> measured = discovery.measure(declared, 0);
   std::set<std::pair<engine::Columns, engine::Columns>> counted;
@@ -75,7 +76,8 @@ auto Suggestions::sides_of(const Scored& scored) const {
   return SidesView{{dep, scored.arity}, {dep + scored.arity, scored.arity}};
 }
 
-void Suggestions::rank(engine::Leader& leader, engine::Discovery& discovery) {
+void Suggestions::rank(engine::Leader& leader, engine::Discovery& discovery,
+                       const CountOthers& count_others) {
   leader.enter(engine::Phase::kRank);
   const engine::Findings findings = discovery.findings();
   const Ranker ranker(schema_, catalog_, findings, check_interrupts_);
@@ -91,6 +93,12 @@ void Suggestions::rank(engine::Leader& leader, engine::Discovery& discovery) {
   }
 
   leader.enter(engine::Phase::kRank);
+  for (auto& each : count_others(ranker.facts())) {
+    std::erase_if(measured, [&](const auto& other) {
+      return other.dep == each.dep && other.ref == each.ref;
+    });
+    measured.push_back(std::move(each));
+  }
   engine::ChunkSubsets subsets = discovery.subsets();
   Ranking ranking = ranker.rank(measured, &subsets);
   evidence_ = std::move(ranking.evidence);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "core/engine/discovery.h"
@@ -17,8 +18,11 @@ class Suggestions {
 
   [[nodiscard]] engine::ParentHints parent_hints() const;
 
+  // Counts candidates that the engine cannot, among them the declared keys that it cannot compare.
+  using CountOthers = std::function<std::vector<engine::Dependency>(const Facts&)>;
+
   // Validates whole-key candidates, and decides.
-  void rank(engine::Leader& leader, engine::Discovery& discovery);
+  void rank(engine::Leader& leader, engine::Discovery& discovery, const CountOthers& count_others);
 
   [[nodiscard]] const std::vector<Evidence>& evidence() const { return evidence_; }
   [[nodiscard]] double fk_score(const engine::Candidate& sides, const engine::Counts& counts) const;

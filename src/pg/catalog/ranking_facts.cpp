@@ -216,15 +216,11 @@ class FactReader {
     const Side dep = side_of(row[0], row[1]);
     const Side ref = side_of(row[2], row[3]);
     if (dep.read.empty()) return;
-    const auto comparable = [&](ColumnId a, ColumnId b) {
-      const std::vector<engine::Column>& columns = inventory_.schema.columns;
-      return engine::comparable(columns[a].value_class, columns[b].value_class);
-    };
-    const bool can_count =
-        dep.is_whole && ref.is_whole && dep.read != ref.read &&
-        std::equal(dep.read.begin(), dep.read.end(), ref.read.begin(), comparable);
-    catalog_.foreign_keys.push_back(
-        {dep.read, can_count ? ref.read : Columns{}, DatumGetBool(row[4])});
+    // A valid key is not worth the query that the engine would leave it to.
+    const bool is_valid = DatumGetBool(row[4]);
+    const bool is_counted = dep.is_whole && ref.is_whole && dep.read != ref.read &&
+                            (!is_valid || can_compare(inventory_.schema, {dep.read, ref.read}));
+    catalog_.foreign_keys.push_back({dep.read, is_counted ? ref.read : Columns{}, is_valid});
   }
 
   const Inventory& inventory_;

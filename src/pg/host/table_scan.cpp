@@ -47,13 +47,16 @@ class TableScan final : public app::Scan {
 
   rank::Catalog facts_for_ranking() override { return read_catalog_facts(inventory_); }
 
-  // Much may have happened while the tables were read.
+  void catch_up() override {
+    renew_snapshot();
+    database_.forget_privileges();
+  }
+
   void close() override {
     if (cluster_) cluster_->close();
     temp_bytes_ = files_.peak_bytes();
     files_.close();
-    renew_snapshot();
-    database_.forget_privileges();
+    catch_up();
   }
 
   void add_costs(model::Run& run, model::JsonObject& counters) override {
