@@ -135,10 +135,10 @@ Steps Change::steps() const {
       triggers().empty() ? ""
                          : subst("It fires %s, and stops if that updates or deletes other rows.",
                                  join(triggers(), ", "));
-  const std::string lock =
-      drops_not_null || drops_default
-          ? lock_on(catalog, "ACCESS EXCLUSIVE", changed) + " for a moment, then ROW EXCLUSIVE"
-          : lock_on(catalog, "ROW EXCLUSIVE", changed);
+  const std::string lock = drops_not_null || drops_default
+                               ? lock_with_heirs(catalog, "ACCESS EXCLUSIVE", changed) +
+                                     " for a moment, then ROW EXCLUSIVE"
+                               : lock_on(catalog, "ROW EXCLUSIVE", changed);
   return {{do_block(binding, saved.creation(drops_not_null, drops_default)),
            lock_on(catalog, "ACCESS SHARE", changed),
            subst("Creates %s, where only the owner can read the rows that the next step touches. "

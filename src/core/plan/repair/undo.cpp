@@ -75,7 +75,7 @@ class Restoration {
                          : "Puts back the values in %s, unless they have been changed since.",
                name_),
          triggers.empty() ? "" : subst("It fires %s.", join(triggers, ", ")),
-         constraints.empty() ? "" : "Your own constraint on these columns is left NOT VALID."},
+         constraints.empty() ? "" : "Your own constraint on these columns becomes NOT VALID."},
         " ");
   }
 
@@ -175,6 +175,7 @@ class Restoration {
     }
     // Rows that are alike are interchangeable, so each saved one takes any that is still free.
     Strings likeness = spellings("dep");
+    for (std::string& spelling : likeness) spelling += R"( COLLATE "C")";
     likeness.push_back(printed("dep", names));
     if (saved_.saving == Saving::kCorrect) {
       as_left.push_back(subst("EXISTS (SELECT FROM %s AS ref WHERE %s)",
@@ -203,7 +204,7 @@ DELETE FROM %2 WHERE ctid IN (TABLE restored))"),
     const Column& now = *changed_.find_column(name);
     const std::string alter = "ALTER TABLE " + catalog_.name_of(changed_);
     const std::string column = catalog_.quoted(name);
-    const std::string strongest = lock_on(catalog_, "ACCESS EXCLUSIVE", changed_);
+    const std::string strongest = lock_with_heirs(catalog_, "ACCESS EXCLUSIVE", changed_);
     const std::string check_name = fit_name(catalog_, name, "_spind_not_null");
     const std::string check = catalog_.quoted(check_name);
     Steps all;
@@ -305,7 +306,6 @@ Steps undo_script(const Subject& subject) {
   if (has_plan) append(steps, index_undo_steps(binding));
 
   const std::vector<Saved> all_saved = in_order_of_undoing(subject);
-  if (all_saved.empty()) append(steps, constraints.validations);
   // Each step is written for the types that those before it leave.
   Table table = binding.dep;
   for (const Saved& saved : all_saved) {
@@ -332,6 +332,12 @@ Steps undo_script(const Subject& subject) {
     column->type = record.columns[0].type;
     column->collation = record.columns[0].collation;
     column->default_sql = record.columns[0].default_sql;
+  }
+  for (const PlacedKey& each : constraints.remaining) {
+    const bool is_added_again = !all_saved.empty() || each.key->inherited_from != 0;
+    if (is_added_again && each.key->is_valid && can_add_unvalidated(catalog, *each.table)) {
+      steps.push_back(each.validate_again(binding));
+    }
   }
   return as_script(binding, steps);
 }

@@ -23,10 +23,17 @@ std::string comment_on(const Catalog& catalog, const Table& table, const std::st
                sql_literal(comment));
 }
 
+// Partitions may use one name for their constraints.
+std::string key_adoption(const Catalog& catalog, const Table& partition, const ForeignKey& key) {
+  return subst(" It took in %s of %s.", catalog.quoted(key.name), catalog.name_of(partition));
+}
+
+// A key does not cover inheritance children, but without ONLY, PostgreSQL 18 locks them.
 Statement add_if_absent(const Catalog& catalog, const Table& table, const ForeignKey& key,
                         Statements first = {}) {
   first.emplace_back(subst(lines("ALTER TABLE %s ADD CONSTRAINT %s\n    %s%s"),
-                           catalog.name_of(table), catalog.quoted(key.name), key.definition,
+                           table.has_heirs ? catalog.scan_of(table) : catalog.name_of(table),
+                           catalog.quoted(key.name), key.definition,
                            key.is_valid ? "" : " NOT VALID"));
   if (!key.comment.empty()) first.emplace_back(comment_on(catalog, table, key.name, key.comment));
   return when("NOT " + has_constraint(catalog, table, key.name), std::move(first));
@@ -118,17 +125,18 @@ class ConstraintSteps {
     ForeignKey key{new_name(catalog_, table, binding_.dep_columns(), "fkey"), {}, is_valid};
     key.definition = definition_;
     key.comment = kAddedMark;
-    for (const Table* leaf : &table == &binding_.dep ? leaves_ : std::vector<const Table*>{}) {
-      const ForeignKey* own = constraint_with(*leaf, definition_);
-      if (own != nullptr && !own->comment.starts_with(kAddedMark)) {
-        key.comment += adoption_of(catalog_, *leaf, own->name);
+    for (const Table* part : catalog_.tree_of(table)) {
+      const ForeignKey* own = constraint_with(*part, definition_);
+      if (own != nullptr && own->inherited_from == 0 && !own->comment.starts_with(kAddedMark)) {
+        key.comment += key_adoption(catalog_, *part, *own);
       }
     }
     return key;
   }
 
-  // Taking in a partition's constraint drops its triggers on the parent.  Citus turns a local table
-  // into one of its own when it is linked to a reference table.
+  // Taking in a partition's constraint drops its triggers on the parent, and its shares for the
+  // parent's partitions.  Citus turns a local table into one of its own when it is linked to a
+  // reference table.
   [[nodiscard]] std::string lock_to_add(const Table& table) const {
     if (binding_.dep.citus.has_shards != binding_.ref.citus.has_shards) {
       return lock_with_parent(binding_, "ACCESS EXCLUSIVE", table);
@@ -136,6 +144,8 @@ class ConstraintSteps {
     const auto has_key = [&](const Table* leaf) { return constraint_with(*leaf, definition_); };
     if (table.is_partitioned() &&
         (!can_add_unvalidated(catalog_, table) || std::ranges::any_of(leaves_, has_key))) {
+      if (binding_.ref.is_partitioned())
+        return lock_with_parent(binding_, "ACCESS EXCLUSIVE", table);
       return lock_on(catalog_, "SHARE ROW EXCLUSIVE", table) + ", " +
              lock_on(catalog_, "ACCESS EXCLUSIVE", binding_.ref);
     }
@@ -251,13 +261,16 @@ Step unenforce(const Binding& binding, const Table& table, const ForeignKey& key
 void drop_added(const Binding& binding, const PlacedKey& added, ConstraintUndo& undo) {
   const Catalog& catalog = binding.catalog;
   Statements again;
+  std::string reads = "Reads no rows.";
   for (const Table* part : catalog.tree_of(*added.table)) {
     for (const ForeignKey* own : constraints_on(binding, *part)) {
-      if (added.key->comment.find(adoption_of(catalog, *part, own->name)) == std::string::npos) {
+      if (added.key->comment.find(key_adoption(catalog, *part, *own)) == std::string::npos) {
         continue;
       }
       again.push_back(undo.remaining.emplace_back(PlacedKey{part, own}).add_again(catalog));
-      undo.validations.push_back(validate(binding, *part, own->name));
+      if (!can_add_unvalidated(catalog, *part)) {
+        reads = "Checks a partition's rows under its locks, to give that its own constraint again.";
+      }
     }
   }
   std::string sql = added.drop(catalog);
@@ -266,7 +279,7 @@ void drop_added(const Binding& binding, const PlacedKey& added, ConstraintUndo& 
     sql = do_block(binding, again);
   }
   undo.steps.push_back({sql, lock_with_parent(binding, "ACCESS EXCLUSIVE", *added.table),
-                        "Reads no rows. The plan added this constraint."});
+                        reads + " The plan added this constraint."});
 }
 
 }  // namespace
@@ -283,8 +296,19 @@ std::string PlacedKey::drop(const Catalog& catalog) const {
 
 Statement PlacedKey::add_again(const Catalog& catalog) const {
   ForeignKey unvalidated = *key;
-  unvalidated.is_valid = false;
+  unvalidated.is_valid = !can_add_unvalidated(catalog, *table);
   return add_if_absent(catalog, *table, unvalidated);
+}
+
+Step PlacedKey::validate_again(const Binding& binding) const {
+  Step step = validate(binding, *table, key->name);
+  step.sql = do_block(
+      binding,
+      {subst(lines("BEGIN\n    %s;\nEXCEPTION WHEN foreign_key_violation THEN\n"
+                   "    RAISE WARNING 'your constraint stays NOT VALID: %%', SQLERRM;\nEND"),
+             step.sql)});
+  step.note += " Your own constraint stays NOT VALID if orphans have come back.";
+  return step;
 }
 
 ConstraintUndo constraint_undo(const Binding& binding) {

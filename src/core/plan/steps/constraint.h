@@ -20,16 +20,16 @@ struct PlacedKey {
   const ForeignKey* key;
 
   [[nodiscard]] std::string drop(const Catalog& catalog) const;
-  // With its comment, and NOT VALID.
+  // With its comment, and NOT VALID where the server allows that.
   [[nodiscard]] Statement add_again(const Catalog& catalog) const;
+  // It only warns if orphans have come back.
+  [[nodiscard]] Step validate_again(const Binding& binding) const;
 };
 
 struct ConstraintUndo {
   Steps steps;
   // The user's own constraints, which are there after those steps.
   std::vector<PlacedKey> remaining;
-  // For those that the steps had to add again.
-  Steps validations;
 };
 ConstraintUndo constraint_undo(const Binding& binding);
 

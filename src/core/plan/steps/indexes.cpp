@@ -48,6 +48,11 @@ std::vector<std::pair<const Table*, const Index*>> index_tree(const Catalog& cat
   return tree;
 }
 
+// A sentence of the comment, for a partition's own index that became part of the new one.
+std::string adoption_of(const Catalog& catalog, const Table& partition, const std::string& name) {
+  return subst(" It took in %s.", catalog.name_beside(partition, name));
+}
+
 std::string is_invalid(const std::string& index) {
   return subst("(SELECT NOT indisvalid FROM pg_index WHERE indexrelid = to_regclass(%s)::oid)",
                sql_literal(index));
@@ -60,6 +65,12 @@ Step drop_step(const Catalog& catalog, const Table& table, const std::string& na
                 catalog.name_beside(table, name)),
           lock_on(catalog, is_concurrent ? "SHARE UPDATE EXCLUSIVE" : "ACCESS EXCLUSIVE", table),
           note, is_concurrent};
+}
+
+Step comment_step(const Table& table, const std::string& index, const std::string& comment,
+                  const char* note) {
+  return {subst("COMMENT ON INDEX %s IS %s", index, sql_literal(comment)),
+          "SHARE UPDATE EXCLUSIVE on the index", note, !table.is_partitioned()};
 }
 
 // A partitioned index cannot be built concurrently.  It is created empty, and becomes valid when
@@ -108,10 +119,10 @@ class IndexBuild {
         }
         steps_.push_back(drop_step(catalog_, *table, index.name, "The plan built this index."));
         for (const auto& [part, below] : index_tree(catalog_, *table, index)) {
-          if (index.comment.find(adoption_of(catalog_, *part, below->name)) == std::string::npos) {
-            continue;
+          if (index.comment.find(adoption_of(catalog_, *part, below->name)) != std::string::npos &&
+              !contains(rebuilt_, below->id)) {
+            rebuild(*part, *below);
           }
-          create(*part, below->name, "The partition had this index before the plan.");
         }
       }
     }
@@ -121,6 +132,21 @@ class IndexBuild {
  private:
   [[nodiscard]] std::string name_for(const Table& table, const std::vector<Oid>& freed) const {
     return new_name(catalog_, table, columns_, is_unique_ ? "key" : "idx", freed);
+  }
+
+  // With what the user had attached to it.
+  void rebuild(const Table& table, const Index& index) {
+    const std::string name = catalog_.name_beside(table, index.name);
+    rebuilt_.push_back(index.id);
+    create(table, index.name, "The partition had this index before the plan.");
+    if (!index.comment.empty()) {
+      steps_.push_back(comment_step(table, name, index.comment, "It had this comment."));
+    }
+    for (const auto& [part, below] : index_tree(catalog_, table, index)) {
+      if (below->attached_to != index.id || below->comment.starts_with(kAddedMark)) continue;
+      rebuild(*part, *below);
+      attach(*part, catalog_.name_beside(*part, below->name), name);
+    }
   }
 
   // A build that failed never got its comment.
@@ -154,10 +180,8 @@ class IndexBuild {
     }
     if (existing == nullptr) {
       steps_.insert(steps_.begin() + static_cast<std::ptrdiff_t>(comment_place),
-                    {subst("COMMENT ON INDEX %s IS %s", full_name,
-                           sql_literal(std::string(kAddedMark) + adopted)),
-                     "SHARE UPDATE EXCLUSIVE on the index",
-                     "Lets spind_undo_sql tell it from your own.", !table.is_partitioned()});
+                    comment_step(table, full_name, std::string(kAddedMark) + adopted,
+                                 "Lets spind_undo_sql tell it from your own."));
     } else if (!existing->comment.starts_with(kAddedMark)) {
       adopted += adoption_of(catalog_, table, name);
     }
@@ -232,6 +256,7 @@ class IndexBuild {
   bool is_unique_;
   const char* purpose_;
   std::vector<Oid> dropped_;
+  std::vector<Oid> rebuilt_;
   Steps steps_;
 };
 

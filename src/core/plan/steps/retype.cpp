@@ -75,7 +75,7 @@ Step type_step(const Subject& subject, const OperandPair& pair, const std::strin
   append(block, record.creation(false, true));
   append(block, {record.check(), alter_type(catalog, binding.dep, retyped(binding, pair),
                                             converted(catalog, pair, name), loses_default)});
-  return {do_block(binding, block), lock_on(catalog, "ACCESS EXCLUSIVE", binding.dep),
+  return {do_block(binding, block), lock_with_heirs(catalog, "ACCESS EXCLUSIVE", binding.dep),
           join({kRewrites,
                 values.empty() ? ""
                                : subst("It is refused until values such as these are repaired: %s.",
@@ -101,7 +101,7 @@ Step type_undo_step(const Binding& binding, const Table& record) {
                              catalog.name_of(binding.dep), name, before.default_sql));
   }
   block.emplace_back("DROP TABLE " + catalog.name_of(record));
-  return {do_block(binding, block), lock_on(catalog, "ACCESS EXCLUSIVE", binding.dep),
+  return {do_block(binding, block), lock_with_heirs(catalog, "ACCESS EXCLUSIVE", binding.dep),
           subst("Gives %s its old type. %s", name, kRewrites)};
 }
 

@@ -37,10 +37,6 @@ bool is_ambiguous(const Catalog& catalog, const std::string& schema, const std::
 
 }  // namespace
 
-std::string adoption_of(const Catalog& catalog, const Table& partition, const std::string& name) {
-  return subst(" It took in %s.", catalog.name_beside(partition, name));
-}
-
 // A statement that waits for a strong lock makes everyone else wait behind it, so it must give up
 // soon.  A concurrent index build holds up nobody, and has to outwait every older transaction.
 Steps as_script(const Binding& binding, const Steps& steps) {
@@ -73,6 +69,10 @@ Steps as_script(const Binding& binding, const Steps& steps) {
 
 std::string lock_on(const Catalog& catalog, const char* mode, const Table& table) {
   return subst("%s on %s", mode, catalog.quoted(table.name));
+}
+
+std::string lock_with_heirs(const Catalog& catalog, const char* mode, const Table& table) {
+  return lock_on(catalog, mode, table) + (table.has_heirs ? " and its inheritance children" : "");
 }
 
 std::string lock_with_parent(const Binding& binding, const char* mode, const Table& table) {

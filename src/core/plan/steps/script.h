@@ -35,13 +35,13 @@ void append(std::vector<Item>& list, const std::vector<Item>& more) {
 
 // The comment on what a plan creates, by which it can be undone.
 inline constexpr std::string_view kAddedMark = "Added by spind.";
-// A sentence of that comment, for a partition's own index or constraint that became part of it.
-std::string adoption_of(const Catalog& catalog, const Table& partition, const std::string& name);
 
 // Numbers the steps, ends each with a semicolon, and puts lock timeouts around them.
 Steps as_script(const Binding& binding, const Steps& steps);
 
 std::string lock_on(const Catalog& catalog, const char* mode, const Table& table);
+// For a change of a column, which reaches inheritance children too.
+std::string lock_with_heirs(const Catalog& catalog, const char* mode, const Table& table);
 // On a table, and on the parent if that is another.
 std::string lock_with_parent(const Binding& binding, const char* mode, const Table& table);
 
