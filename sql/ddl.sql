@@ -24,7 +24,7 @@ SHOW lock_timeout;
 -- What the steps do, without what lets them be run twice and undone.
 CREATE FUNCTION plan(id bigint) RETURNS SETOF text LANGUAGE sql AS $$
     SELECT act[1] FROM spind_ddl(id),
-        regexp_matches(sql, '(CREATE (?:UNIQUE )?INDEX [^;]*|ALTER TABLE \S+ (?:ADD|VALIDATE|ALTER) [^;\n]*)', 'g') act
+        regexp_matches(sql, '(CREATE (?:UNIQUE )?INDEX [^;]*|ALTER TABLE (?:ONLY )?\S+ (?:ADD|VALIDATE|ALTER) [^;\n]*)', 'g') act
 $$;
 
 -- A validation that failed leaves only itself.

@@ -144,6 +144,10 @@ GRANT REFERENCES (code) ON guess.colours TO regress_spind_owner;
 SET ROLE regress_spind_owner;
 TABLE coats_status;
 RESET ROLE;
+GRANT CREATE ON SCHEMA guess TO regress_spind_owner;
+SET ROLE regress_spind_owner;
+TABLE coats_status;
+RESET ROLE;
 
 DROP VIEW coats_status;
 DROP SCHEMA app, past, guess CASCADE;

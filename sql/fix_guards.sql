@@ -126,4 +126,13 @@ INSERT INTO people VALUES ('Ada');
 SELECT spind_declare('people', '{name}', 'badges') > 0;
 SELECT count(*) FROM spind_fix_sql(spind_declare('people', '{name}', 'logins'), 'correct');
 
+-- Nor may it make two rows the same in a unique index.
+CREATE TABLE grants (person int, login text, UNIQUE (person, login));
+INSERT INTO grants VALUES (1, 'ada'), (1, 'Ada'), (2, 'Ada'), (3, 'ADA'), (3, 'Ada');
+SELECT spind_declare('grants', '{login}', 'logins') AS id \gset
+SELECT note FROM spind_fix_sql(:id, 'correct') WHERE step = 3;
+CALL print(:id, 'correct');
+:run
+SELECT * FROM grants ORDER BY 1, 2;
+
 DROP SCHEMA guards CASCADE;

@@ -95,4 +95,90 @@ DROP TABLE other_uses;
 :undo
 TABLE objects;
 
+-- Two keys of one table share the parent's new index.
+ALTER TABLE uses ADD other text UNIQUE;
+SELECT :id AS first, spind_declare('uses', '{other}', 'codes', '{code}') AS id \gset
+:plan
+SELECT :id AS second, :first AS id \gset
+:plan
+:undo
+TABLE objects;
+\set id :second
+:undo
+DROP TABLE uses, codes;
+TABLE objects;
+
+-- A key that came after the undo script was printed does not lose its rows to a cascade.
+CREATE TABLE players (id int PRIMARY KEY, team_id int NOT NULL, coach_id int, joined date);
+INSERT INTO players VALUES (1, 1, 1, '2020-01-01'), (2, 50, 1, '2020-01-01'), (3, 51, 60, '2020-01-01');
+SELECT spind_declare('players', '{team_id}', 'teams') AS id \gset
+\set strategy insert_parent
+:fix
+CREATE TEMP TABLE script AS SELECT step, sql FROM spind_undo_sql(:id);
+ALTER TABLE players ADD CONSTRAINT later FOREIGN KEY (team_id) REFERENCES teams ON DELETE CASCADE;
+\set ECHO none \\ SELECT sql FROM script ORDER BY step \gexec \set ECHO all
+SELECT count(*) FROM players;
+ALTER TABLE players DROP CONSTRAINT later;
+:undo
+
+-- Deleted rows come back as they were, or stay saved.
+\set strategy delete
+:fix
+CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN new.joined := '2030-01-01'; RETURN new; END $$;
+CREATE TRIGGER stamp BEFORE INSERT ON players FOR EACH ROW EXECUTE FUNCTION stamp();
+:undo
+DROP TRIGGER stamp ON players;
+ALTER TABLE players RENAME joined TO since;
+SELECT count(*) FROM spind_undo_sql(:id);
+ALTER TABLE players RENAME since TO joined;
+ALTER TABLE players ALTER coach_id TYPE text;
+:undo
+SELECT id, team_id, coach_id, joined = '2020-01-01' FROM players ORDER BY id;
+ALTER TABLE players ALTER coach_id TYPE int USING coach_id::int;
+
+-- Two repairs of one row can be undone in either order, and a null of others leaves no check behind.
+\set strategy set_null
+:fix
+SELECT :id AS first, spind_declare('players', '{coach_id}', 'teams') AS id \gset
+\set strategy delete
+:fix
+SELECT :id AS second, :first AS id \gset
+:undo
+\set id :second
+:undo
+\set id :first
+INSERT INTO players VALUES (4);
+:undo
+TABLE objects;
+DELETE FROM players WHERE id = 4;
+:undo
+SELECT id, team_id, coach_id FROM players ORDER BY id;
+SELECT attnotnull FROM pg_attribute WHERE attrelid = 'players'::regclass AND attname = 'team_id';
+TABLE objects;
+
+-- The old type is not forced on a value that it cannot hold.
+CREATE TABLE zips (code text PRIMARY KEY);
+CREATE TABLE homes (zip int PRIMARY KEY);
+INSERT INTO zips VALUES ('02134'), ('10001');
+INSERT INTO homes VALUES (10001);
+SELECT spind_declare('homes', '{zip}', 'zips') AS id \gset
+:plan
+INSERT INTO homes VALUES ('02134');
+:undo
+SELECT * FROM homes ORDER BY 1;
+
+-- A partition keeps a default of its own.
+CREATE TABLE games (id int, team_id int DEFAULT 0) PARTITION BY LIST (id);
+CREATE TABLE games_1 PARTITION OF games FOR VALUES IN (1);
+CREATE TABLE games_2 PARTITION OF games (team_id DEFAULT 1) FOR VALUES IN (2);
+INSERT INTO games VALUES (1, 0), (2, 1);
+CREATE VIEW defaults AS
+SELECT table_name, column_default FROM information_schema.columns
+WHERE table_name ~ '^games' AND column_name = 'team_id' ORDER BY 1;
+SELECT spind_declare('games', '{team_id}', 'teams') AS id \gset
+:plan
+TABLE defaults;
+:undo
+TABLE defaults;
+
 DROP SCHEMA undo CASCADE;

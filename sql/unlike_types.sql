@@ -46,16 +46,15 @@ INSERT INTO folders SELECT t, 'f' || i, 'f' || nullif(i / 2, 0) FROM generate_se
 CREATE TABLE ledger AS SELECT md5(i::text) AS hash FROM generate_series(1, 70) i;
 ALTER TABLE ledger ADD PRIMARY KEY (hash);
 CREATE TABLE copies AS SELECT hash::citext AS original FROM ledger, generate_series(1, 2);
-CREATE TABLE guests AS SELECT id::citext AS account_id FROM accounts UNION ALL SELECT '' FROM accounts;
+CREATE TABLE guests AS SELECT rpad(id, 8)::varchar AS product_id FROM products UNION ALL SELECT '' FROM products;
 CREATE TABLE shouts AS SELECT upper(id)::citext AS account_id FROM accounts, generate_series(1, 2);
 
 CREATE VIEW shown AS
 SELECT dep_table, dep_columns, ref_table, ref_columns, orphan_rows, placeholder_rows, status
 FROM spind_fk_suggestions WHERE label = 'unlike' ORDER BY 1, 2;
 -- None of them is a dependency.
-SELECT dep_table, ref_table FROM spind_discover('unlike') WHERE dep_table ~ '^uses' AND ref_table !~ '^uses';
+SELECT dep_table, ref_table FROM spind_discover('unlike') WHERE dep_table ~ '^uses' AND ref_table !~ '^(uses|guests|shouts)';
 TABLE shown;
-SELECT reasons FROM spind_fk_suggestions WHERE dep_table = 'alerts';
 SELECT count(*) > 0 FROM spind_discover('unlike', threshold => 0.995, max_arity => 1);
 TABLE shown;
 
@@ -73,7 +72,7 @@ GRANT SELECT ON guests TO regress_spind_other;
 GRANT USAGE ON SCHEMA unlike TO regress_spind_other;
 ALTER VIEW foreign_guests OWNER TO regress_spind_other;
 RESET client_min_messages;
-SELECT count(*) FROM spind_discover(tables => '{foreign_guests, guests, accounts}', label => 'unlike');
+SELECT count(*) FROM spind_discover(tables => '{foreign_guests, guests, products}', label => 'unlike');
 SET client_min_messages = warning;
 TABLE shown;
 

@@ -10,6 +10,11 @@ my $node = new_server('wal_retrieve_retry_interval = 100ms', allows_streaming =>
 
 sub script_of { return sql("SELECT sql FROM $_[0] ORDER BY step") }
 
+sub blocks_of
+{
+    return split / -- end\n?/, sql("SELECT sql || ' -- end' FROM $_[0] WHERE sql LIKE 'DO%' ORDER BY step");
+}
+
 my $tables = q{
     CREATE SCHEMA shop;
     CREATE TABLE shop.customers (id serial PRIMARY KEY);
@@ -21,8 +26,7 @@ my $id = sql(q{SELECT spind_declare('shop.orders', '{customer_id}', 'shop.custom
 
 # The application takes the sequence past the new key while the script waits for it.
 my $writer = hold(q{SELECT nextval('shop.customers_id_seq')});
-my @steps = split /\0/, sql(qq{SELECT sql || ' -- end' FROM spind_fix_sql($id, 'insert_parent')
-                               WHERE sql LIKE 'DO%' ORDER BY step}) =~ s/ -- end\n?/\0/gr;
+my @steps = blocks_of("spind_fix_sql($id, 'insert_parent')");
 sql($steps[0]);
 my $repair = start_run($steps[1], 'relation');
 $writer->query_safe(q{SELECT nextval('shop.customers_id_seq') FROM generate_series(1, 30); COMMIT});
@@ -30,6 +34,18 @@ $writer->quit;
 is(finish_run($repair), '', 'insert_parent waits for those who use the sequence');
 is(sql(q{SELECT nextval('shop.customers_id_seq')}), 42, 'and does not move it back');
 sql(script_of("spind_undo_sql($id)"));
+
+# Another session changes an orphan while the script is about to.
+$writer = hold('UPDATE shop.orders SET customer_id = 16 WHERE id = 2');
+@steps = blocks_of("spind_fix_sql($id, 'set_null')");
+sql($steps[0]);
+$repair = start_run($steps[1], 'transactionid');
+$writer->query_safe('COMMIT');
+$writer->quit;
+finish_run($repair);
+sql(script_of("spind_undo_sql($id)"));
+is(sql('SELECT customer_id FROM shop.orders WHERE id = 2'), 16, "set_null and its undoing keep another session's value");
+sql('UPDATE shop.orders SET customer_id = 15 WHERE id = 2');
 
 my $rows = q{SELECT string_agg(o::text, ' ' ORDER BY id) FROM shop.orders o};
 my $saved = q{SELECT oid::regclass FROM pg_class WHERE relname LIKE 'spind\_saved%'};

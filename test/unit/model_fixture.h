@@ -113,7 +113,7 @@ struct Shop {
     table.owner_sql = "shop";
     table.saving_place.schema = "public";
     for (const std::string& each : columns) {
-      set_type(table.columns.emplace_back(Column{attnum++, each}), type::kInt4);
+      table.columns.emplace_back(Column{attnum++, each, type::kInt4}).declared_type = "integer";
     }
     return table;
   }

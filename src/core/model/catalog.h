@@ -223,6 +223,13 @@ struct Table {
   [[nodiscard]] bool has_key(const Attnums& attnums) const { return key_on(attnums) != nullptr; }
 };
 
+// Of the role that would add a foreign key.
+struct Rights {
+  std::string role;
+  bool lacks_references = false;
+  bool lacks_create = false;  // in the dependent table's schema
+};
+
 struct Catalog {
   const Server* server = nullptr;
   // With each table come its partitions.  One that was dropped is absent.
@@ -231,8 +238,8 @@ struct Catalog {
   std::unordered_map<Oid, Collation> collations{};
   std::unordered_map<Oid, OperatorClass> operator_classes{};
   bool citus_knows_coordinator = false;
-  // Of the relationships that were asked about, the role that lacks REFERENCES on the parent.
-  std::map<Relationship, std::string> lacks_references{};
+  // Of the relationships that were asked about, and where one is missing.
+  std::map<Relationship, Rights> missing_rights{};
   // The rest is there only in a full snapshot.
   // By schema and name, the relations that a new name might collide with.
   std::map<std::pair<std::string, std::string>, Oid> names{};

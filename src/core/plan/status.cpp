@@ -2,6 +2,7 @@
 
 #include "core/plan/history_tables.h"
 #include "core/plan/sql/citus.h"
+#include "core/plan/steps/indexes.h"
 
 namespace spind::plan {
 namespace {
@@ -100,10 +101,18 @@ std::string obstacle_to(const Binding& binding) {
 
 std::string missing_privilege(const Binding& binding) {
   const Catalog& catalog = binding.catalog;
-  const auto role = catalog.lacks_references.find(binding.relationship.columns_only());
-  if (role == catalog.lacks_references.end()) return {};
-  return subst("role %s first needs REFERENCES on %s (%s), and USAGE on its schema", role->second,
-               catalog.name_of(binding.ref), catalog.quoted(binding.ref_columns()));
+  const auto found = catalog.missing_rights.find(binding.relationship.columns_only());
+  if (found == catalog.missing_rights.end()) return {};
+  const auto& [role, lacks_references, lacks_create] = found->second;
+  Strings needs;
+  if (lacks_references) {
+    needs.push_back(subst("REFERENCES on %s (%s), with USAGE on its schema",
+                          catalog.name_of(binding.ref), catalog.quoted(binding.ref_columns())));
+  }
+  if (lacks_create && needs_lookup_index(binding)) {
+    needs.push_back(subst("CREATE on schema %s, for an index", catalog.quoted(binding.dep.schema)));
+  }
+  return needs.empty() ? "" : subst("role %s first needs %s", role, join(needs, ", and "));
 }
 
 Standing standing_of(const Binding& binding, const std::optional<Tally>& last_count) {

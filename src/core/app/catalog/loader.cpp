@@ -105,14 +105,18 @@ constexpr const char* kOperatorClasses = R"(
     WHERE CASE amname WHEN 'btree' THEN amopstrategy = 3 ELSE oprname = '=' END)";
 
 // The caller adds a key if it can, and else the dependent table's owner.
-constexpr const char* kMissingReferences = R"(
-    SELECT n, adder::regrole
-    FROM unnest($1::oid[], $2::oid[], $3::int2[], $4::int[]) AS asked (owner, ref, attnum, n)
-    JOIN pg_class c ON c.oid = ref,
-    LATERAL (SELECT CASE WHEN pg_has_role(owner, 'USAGE') THEN r.oid ELSE owner END
-             FROM pg_roles r WHERE rolname = current_user) AS chosen (adder)
-    WHERE NOT (has_column_privilege(adder, ref, attnum, 'REFERENCES')
-               AND has_schema_privilege(adder, relnamespace, 'USAGE')))";
+constexpr const char* kMissingRights = R"(
+    SELECT * FROM (
+        SELECT n, adder::regrole,
+               NOT bool_and(has_column_privilege(adder, ref, attnum, 'REFERENCES')
+                            AND has_schema_privilege(adder, r.relnamespace, 'USAGE')) AS refer,
+               NOT bool_and(has_schema_privilege(adder, d.relnamespace, 'CREATE')) AS build
+        FROM unnest($1::oid[], $2::oid[], $3::int2[], $4::int[]) AS asked (dep, ref, attnum, n)
+        JOIN pg_class d ON d.oid = dep JOIN pg_class r ON r.oid = ref,
+        LATERAL (SELECT CASE WHEN pg_has_role(d.relowner, 'USAGE') THEN oid ELSE d.relowner END
+                 FROM pg_roles WHERE rolname = current_user) AS chosen (adder)
+        GROUP BY n, adder) AS lacks
+    WHERE refer OR build)";
 
 constexpr const char* kLabels = R"(
     SELECT id, enumlabel FROM unnest($1::oid[]) id JOIN pg_enum ON enumtypid = id
@@ -261,7 +265,7 @@ void add_rights(Database& database, Catalog& catalog, std::span<const Relationsh
     const Table* ref = catalog.find(relationships[n].ref);
     if (dep == nullptr || ref == nullptr) continue;
     for (const Attnum attnum : relationships[n].ref_attnums) {
-      asked[0].push_back(std::to_string(dep->owner));
+      asked[0].push_back(std::to_string(dep->id));
       asked[1].push_back(std::to_string(ref->id));
       asked[2].push_back(std::to_string(attnum));
       asked[3].push_back(std::to_string(n));
@@ -269,8 +273,9 @@ void add_rights(Database& database, Catalog& catalog, std::span<const Relationsh
   }
   if (asked[0].empty()) return;
   const auto as_array = [](const Strings& list) { return '{' + join(list, ",") + '}'; };
-  database.query(kMissingReferences, spell_each(asked, as_array), [&](Row row) {
-    row.fill(catalog.lacks_references[relationships[row.take<std::size_t>()].columns_only()]);
+  database.query(kMissingRights, spell_each(asked, as_array), [&](Row row) {
+    Rights& rights = catalog.missing_rights[relationships[row.take<std::size_t>()].columns_only()];
+    row.fill(rights.role, rights.lacks_references, rights.lacks_create);
   });
 }
 

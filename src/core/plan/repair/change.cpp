@@ -8,10 +8,7 @@ namespace spind::plan {
 namespace {
 
 constexpr int kBatchRows = 5000;
-
-// No reading of a trigger's code can tell what it will do, but the server counts what it did.
-constexpr const char* kRowsWritten =
-    "(SELECT sum(n_tup_upd + n_tup_del) FROM pg_stat_xact_user_tables)";
+constexpr const char* kIsListed = "dep.tableoid = batch.part AND dep.ctid = ANY (batch.tids)";
 
 }  // namespace
 
@@ -37,8 +34,7 @@ bool Change::is_batched() const {
 
 std::string Change::is_in_batch() const {
   if (!is_batched()) return targets;
-  return subst(lines("dep.tableoid = batch.part AND dep.ctid = ANY (batch.tids)\n      AND %s"),
-               is_violation(binding));
+  return subst(lines("%s\n      AND %s"), kIsListed, is_violation(binding));
 }
 
 Strings Change::triggers() const {
@@ -71,22 +67,17 @@ Statements Change::search() const {
 }
 
 Statements Change::write() const {
-  const bool has_side_effects =
-      !triggers().empty() ||
-      (saving != Saving::kInsertParent &&
-       has_cascades(binding.catalog, binding.dep,
-                    saving == Saving::kDelete ? &Referrer::on_delete : &Referrer::on_update));
-  Statements all{statement};
-  if (has_side_effects && !has_shards(binding)) {
-    all.insert(all.begin(), subst("written := %s", kRowsWritten));
-    append(all,
-           {saving == Saving::kInsertParent ? "own := 0" : "GET DIAGNOSTICS own = ROW_COUNT",
-            "SET CONSTRAINTS ALL IMMEDIATE",
-            stop_if(subst("%s <> written + own", kRowsWritten),
-                    {"a trigger, rule or cascade changes other rows, which the script cannot save",
-                     "This batch was rolled back. Deal with those rows first, or use another "
-                     "strategy."})});
+  Statements all;
+  // An update saves its rows by a scan of their own, so nobody may change them in between.
+  if (!columns.empty() && !has_shards(binding)) {
+    all.emplace_back(subst(lines("PERFORM FROM %s AS dep\nWHERE %s FOR NO KEY UPDATE"),
+                           binding.catalog.scan_of(binding.dep),
+                           is_batched() ? kIsListed : targets));
   }
+  append(all,
+         without_side_effects(binding, statement, saving == Saving::kInsertParent ? "0" : "own",
+                              "This batch was rolled back. Deal with those rows first, or use "
+                              "another strategy."));
   append(all, checks);
   if (!is_batched()) append(all, limit_check(""));
   return changed_table(binding, saving).saving_place.is_published ? unpublished(saved.name(), all)
@@ -135,10 +126,13 @@ Steps Change::steps() const {
       triggers().empty() ? ""
                          : subst("It fires %s, and stops if that updates or deletes other rows.",
                                  join(triggers(), ", "));
-  const std::string lock = drops_not_null || drops_default
-                               ? lock_with_heirs(catalog, "ACCESS EXCLUSIVE", changed) +
-                                     " for a moment, then ROW EXCLUSIVE"
-                               : lock_on(catalog, "ROW EXCLUSIVE", changed);
+  const bool is_hard_to_find =
+      !triggers().empty() && !columns.empty() && lasting_key(changed, columns).empty();
+  const std::string lock =
+      drops_not_null || drops_default
+          ? (drops_not_null ? lock_with_heirs : lock_on)(catalog, "ACCESS EXCLUSIVE", changed) +
+                " for a moment, then ROW EXCLUSIVE"
+          : lock_on(catalog, "ROW EXCLUSIVE", changed);
   return {{do_block(binding, saved.creation(drops_not_null, drops_default)),
            lock_on(catalog, "ACCESS SHARE", changed),
            subst("Creates %s, where only the owner can read the rows that the next step touches. "
@@ -155,7 +149,11 @@ Steps Change::steps() const {
            join({lock, other_lock}, ", "),
            join({note, subst("It stops first if it finds more than %s.", with_margin(shown)), fired,
                  pace},
-                " ")}};
+                " "),
+           false,
+           is_hard_to_find ? "With no primary key, an undo cannot find a row that a trigger has "
+                             "altered. Its old values are still saved."
+                           : ""}};
 }
 
 }  // namespace spind::plan

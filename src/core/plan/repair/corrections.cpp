@@ -35,6 +35,29 @@ std::pair<std::string, std::string> lone_parent(const Binding& binding) {
           join(tests, subst("%s      AND ", kBreak))};
 }
 
+// True unless another row is the same in a unique index, but for the spelling that is to go.
+std::string has_no_twin(const Binding& binding, const Index& index) {
+  const Catalog& catalog = binding.catalog;
+  Strings is_alike;
+  Strings is_apart;
+  for (const std::string& name : binding.dep.names_of(index.columns)) {
+    const std::string twin = "twin." + catalog.quoted(name);
+    const std::string own = "dep." + catalog.quoted(name);
+    const Operand side = operand_of(catalog, *binding.dep.find_column(name));
+    const std::string is_equal = equal(catalog, {side, side}, own, twin);
+    const auto pair = std::ranges::find_if(binding.pairs, [&](const OperandPair& each) {
+      return each.dep.name == name && can_correct(binding, each);
+    });
+    if (pair != binding.pairs.end()) is_apart.push_back(subst("NOT %s", is_equal));
+    is_alike.push_back(pair == binding.pairs.end() ? is_equal
+                                                   : loosely(*pair, pair->dep, twin) + " = " +
+                                                         loosely(*pair, pair->dep, own));
+  }
+  if (is_apart.empty()) return {};
+  return subst(lines("NOT EXISTS (SELECT FROM %s AS twin\n      WHERE %s AND (%s))"),
+               catalog.scan_of(binding.dep), join(is_alike, " AND "), join(is_apart, " OR "));
+}
+
 }  // namespace
 
 Strings correctable_columns(const Binding& binding) {
@@ -47,7 +70,11 @@ Strings correctable_columns(const Binding& binding) {
 
 std::string is_correctable(const Binding& binding) {
   const auto [parents, fits] = lone_parent(binding);
-  return subst(lines("EXISTS (SELECT FROM %s\n      WHERE %s)"), parents, fits);
+  Strings tests{subst(lines("EXISTS (SELECT FROM %s\n      WHERE %s)"), parents, fits)};
+  for (const Index& index : binding.dep.indexes) {
+    if (index.is_unique && !index.is_partial) tests.push_back(has_no_twin(binding, index));
+  }
+  return join(tests, subst("%s      AND ", kBreak));
 }
 
 void correct(Change& change) {

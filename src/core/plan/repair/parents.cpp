@@ -64,6 +64,9 @@ std::string why_no_new_parents(const Binding& binding) {
   for (const Column& column : binding.ref.columns) {
     const bool is_key = contains(binding.relationship.ref_attnums, column.attnum);
     if (is_key && column.is_generated) return "The parent's key is generated from other columns.";
+    if (is_key && !column.sequences.empty() && binding.ref.citus.has_shards) {
+      return "Citus cannot hold the parent's sequence still while it is moved past the new keys.";
+    }
     if (!is_key && operand_of(catalog, column).not_null &&
         !(column.has_default || catalog.types.at(column.type).has_default || column.is_identity)) {
       required.push_back(column.name);

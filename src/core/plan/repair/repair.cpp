@@ -145,8 +145,10 @@ class Selection {
     if (!takes_placeholders) keep(negated(placeholder), "with a placeholder");
     if (saving == Saving::kCorrect) {
       keep(near_miss.empty() ? "false" : near_miss, "with no parent in any spelling");
-      keep(correctable_columns(binding).empty() ? "false" : is_correctable(binding),
-           "with several parents that nearly match, or one that the column cannot hold");
+      keep(
+          correctable_columns(binding).empty() ? "false" : is_correctable(binding),
+          "with several parents that nearly match, one that the column cannot hold, or a twin in a "
+          "unique index");
       return;
     }
     if (takes_placeholders && !placeholder.empty() && !near_miss.empty()) {
@@ -207,9 +209,10 @@ Steps placeholder_steps(const Subject& subject, const std::string& targets, std:
   if (placeholder_default(binding)) {
     const Column& column = binding.dep.column(binding.relationship.dep_attnums[0]);
     change.drops_default = true;
-    change.preparations.emplace_back(subst("ALTER TABLE %s ALTER COLUMN %s DROP DEFAULT",
-                                           catalog.name_of(binding.dep),
-                                           catalog.quoted(column.name)));
+    for (const Table* part : sharing_default(catalog, binding.dep, column.name)) {
+      change.preparations.emplace_back(subst("ALTER TABLE ONLY %s ALTER COLUMN %s DROP DEFAULT",
+                                             catalog.name_of(*part), catalog.quoted(column.name)));
+    }
     change.note += subst(" Drops the default, %s.", column.default_sql);
   }
   return change.steps();

@@ -24,6 +24,10 @@ std::string heading(Saving saving) { return subst("Saved by spind for %s.", name
 
 std::string changes(std::size_t position) { return subst(" It changes column %s.", position + 1); }
 
+std::string own_default(const Catalog& catalog, const Table& partition) {
+  return subst(" %s has another default.", catalog.name_of(partition));
+}
+
 std::string has_comment(const std::string& table, const std::string& owner,
                         const std::string& comment) {
   return subst(lines("EXISTS (SELECT FROM pg_class WHERE oid = to_regclass(%s)::oid\n"
@@ -49,6 +53,12 @@ SavedTable::SavedTable(const Subject& subject, Saving saving, Strings columns)
     if (!contains(columns_, names[i])) continue;
     comment_ += changes(i);
     if (saving == Saving::kType) ending = subst("_type%s", i + 1);
+  }
+  if (names.size() == 1 && !columns_.empty()) {
+    const std::vector<const Table*> sharing = sharing_default(catalog_, changed_, names[0]);
+    for (const Table* part : catalog_.tree_of(changed_)) {
+      if (!contains(sharing, part)) comment_ += own_default(catalog_, *part);
+    }
   }
   const std::string& schema = changed_.saving_place.schema;
   for (int copy = 1; name_.empty(); ++copy) {
@@ -94,6 +104,29 @@ Statements SavedTable::creation(bool keeps_not_null, bool keeps_default) const {
 Statement SavedTable::check() const {
   return stop_if("NOT " + has_comment(name_, changed_.owner_sql, comment_),
                  {subst("table %s was not made by this script", name_), "Print the script again."});
+}
+
+Strings lasting_key(const Table& table, const Strings& changed) {
+  const Strings key = table.names_of(table.primary_key());
+  return std::ranges::find_first_of(key, changed) == key.end() ? key : Strings{};
+}
+
+std::vector<const Table*> sharing_default(const Catalog& catalog, const Table& table,
+                                          const std::string& column) {
+  std::vector<const Table*> parts = catalog.tree_of(table);
+  std::erase_if(parts, [&](const Table* part) {
+    return part->find_column(column)->default_sql != table.find_column(column)->default_sql;
+  });
+  return parts;
+}
+
+std::vector<const Table*> shared_default(const Catalog& catalog, const Table& table,
+                                         const Table& saved) {
+  std::vector<const Table*> parts = catalog.tree_of(table);
+  std::erase_if(parts, [&](const Table* part) {
+    return catalog.saved_tables.at(saved.id).find(own_default(catalog, *part)) != std::string::npos;
+  });
+  return parts;
 }
 
 Statements unpublished(const std::string& saved, const Statements& writes) {

@@ -42,6 +42,16 @@ class SavedTable {
   std::string comment_;
 };
 
+// The primary key, unless it has one of the changed columns.
+Strings lasting_key(const Table& table, const Strings& changed);
+
+// The table and those of its partitions that have its default for the column.
+std::vector<const Table*> sharing_default(const Catalog& catalog, const Table& table,
+                                          const std::string& column);
+// Those that had it when the rows were saved.
+std::vector<const Table*> shared_default(const Catalog& catalog, const Table& table,
+                                         const Table& saved);
+
 // Logical decoding sees nothing of a table that is unlogged from the start of a transaction to just
 // before its end, and yet the rows survive a crash.
 Statements unpublished(const std::string& saved, const Statements& writes);

@@ -1,6 +1,7 @@
 #include "core/plan/repair/side_effects.h"
 
 #include "core/plan/history_tables.h"
+#include "core/plan/sql/citus.h"
 #include "core/plan/sql/rows.h"
 
 namespace spind::plan {
@@ -114,10 +115,21 @@ Strings triggers_on(const Catalog& catalog, const Table& table, bool Trigger::*e
   return {names.begin(), names.end()};
 }
 
-bool has_cascades(const Catalog& catalog, const Table& table, char Referrer::*event) {
-  return std::ranges::any_of(catalog.tree_of(table), [&](const Table* part) {
-    return std::ranges::any_of(part->referrers, Referrer::acts, event);
-  });
+// No reading of a trigger's code can tell what it will do, but the server counts what it did.  It
+// cannot count on Citus's workers.
+Statements without_side_effects(const Binding& binding, const std::string& statement,
+                                const char* own_rows, const char* hint) {
+  if (has_shards(binding)) return {statement};
+  const char* written = "(SELECT sum(n_tup_upd + n_tup_del) FROM pg_stat_xact_user_tables)";
+  return {stop_if("NOT current_setting('track_counts')::boolean",
+                  {"the script needs track_counts, to see what triggers do", "Turn it on."}),
+          subst("written := %s", written),
+          statement,
+          "GET DIAGNOSTICS own = ROW_COUNT",
+          "SET CONSTRAINTS ALL IMMEDIATE",
+          stop_if(subst("%s > written + %s", written, own_rows),
+                  {"a trigger, rule or cascade changes other rows, which the script cannot save",
+                   hint})};
 }
 
 Error refusal(const Subject& subject, Saving saving, std::string detail, std::string hint) {

@@ -17,8 +17,11 @@ Statements protect_new_parents(const Subject& subject, const std::string& saved)
 
 // The user's triggers and rules that the change fires.
 Strings triggers_on(const Catalog& catalog, const Table& table, bool Trigger::*event);
-// Whether a declared key acts on such a change.
-bool has_cascades(const Catalog& catalog, const Table& table, char Referrer::*event);
+// Runs a statement, and stops if more rows than `own_rows` are updated or deleted by it.  That is
+// an expression, which may use the statement's ROW_COUNT as "own".  The block must declare it, and
+// "written".
+Statements without_side_effects(const Binding& binding, const std::string& statement,
+                                const char* own_rows, const char* hint);
 
 // The error for a repair that cannot be made safely.
 Error refusal(const Subject& subject, Saving saving, std::string detail, std::string hint = "");

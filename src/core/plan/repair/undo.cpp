@@ -35,23 +35,25 @@ class Restoration {
       }
     }
     for (const std::string& name : saved.columns) {
-      if (contains(columns_, name)) continue;
-      throw cannot_undo(subject, subst("%s has no column %s.", name_, catalog_.quoted(name)),
-                        "If you have renamed the column, rename it there too.");
+      if (!contains(columns_, name)) throw lacks_column(rows_, name);
+    }
+    for (const Column& column : rows_.columns) {
+      if (saved.saving == Saving::kDelete && changed_.find_column(column.name) == nullptr) {
+        throw lacks_column(changed_, column.name);
+      }
     }
   }
 
   // Even a constraint that is NOT VALID rejects the rows, so it is set aside for the transaction.
   [[nodiscard]] Steps steps(const std::vector<PlacedKey>& constraints) const {
-    Statements block{when("NOT " + is_still(catalog_, rows_), {"RETURN"}),
-                     "SET LOCAL extra_float_digits = 1", "SET LOCAL row_security = off"};
+    Statements block{unless_done(), "SET LOCAL extra_float_digits = 1",
+                     "SET LOCAL row_security = off"};
     for (const PlacedKey& each : constraints) block.emplace_back(each.drop(catalog_));
-    const Statements write{statement()};
+    const Statements write = restore();
     append(block, is_published() ? unpublished(name_, write) : write);
-    if (!constraints.empty()) block.emplace_back("SET CONSTRAINTS ALL IMMEDIATE");
     for (const PlacedKey& each : constraints) block.push_back(each.add_again(catalog_));
 
-    Steps all{{do_block(binding_, block),
+    Steps all{{do_block(binding_, block, {"written numeric", "own numeric", "lost bigint"}),
                constraints.empty() ? lock_on(catalog_, "ROW EXCLUSIVE", changed_)
                                    : lock_with_parent(binding_, "ACCESS EXCLUSIVE", binding_.dep),
                note(constraints)}};
@@ -63,6 +65,24 @@ class Restoration {
  private:
   [[nodiscard]] bool is_published() const { return rows_.saving_place.is_published; }
 
+  [[nodiscard]] Error lacks_column(const Table& table, const std::string& name) const {
+    return cannot_undo(
+        subject_, subst("%s has no column %s.", catalog_.name_of(table), catalog_.quoted(name)),
+        subst("If you have renamed or dropped the column, do so in %s too.", name_));
+  }
+
+  [[nodiscard]] Statement unless_done() const {
+    return when("NOT " + is_still(catalog_, rows_), {"RETURN"});
+  }
+
+  [[nodiscard]] Statement unless_all_are_back() const {
+    return stop_if(subst("EXISTS (SELECT FROM %s)", name_),
+                   {subst("some rows of %s were not put back", name_),
+                    "They have changed since the repair, a later repair must be undone first, or a "
+                    "step above failed. To give them up, delete them there. Then run the script "
+                    "again."});
+  }
+
   [[nodiscard]] std::string note(const std::vector<PlacedKey>& constraints) const {
     const bool inserts = saved_.saving == Saving::kDelete;
     const bool deletes = saved_.saving == Saving::kInsertParent;
@@ -71,7 +91,8 @@ class Restoration {
         inserts ? &Trigger::on_insert : (deletes ? &Trigger::on_delete : &Trigger::on_update));
     return join(
         {subst(inserts   ? "Inserts the rows of %s again."
-               : deletes ? "Deletes the parents in %s, unless they have been changed or used since."
+               : deletes ? "Deletes the parents in %s, unless they have been changed since, or a "
+                           "declared key uses them."
                          : "Puts back the values in %s, unless they have been changed since.",
                name_),
          triggers.empty() ? "" : subst("It fires %s.", join(triggers, ", ")),
@@ -79,12 +100,37 @@ class Restoration {
         " ");
   }
 
-  [[nodiscard]] std::string statement() const {
-    if (saved_.saving == Saving::kInsertParent) return delete_parents();
-    if (saved_.saving != Saving::kDelete) return update_rows();
-    return subst(lines("WITH restored AS (DELETE FROM %1 RETURNING *)\n"
-                       "INSERT INTO %2 (%3) OVERRIDING SYSTEM VALUE\nSELECT %3 FROM restored"),
-                 name_, catalog_.name_of(changed_), catalog_.quoted(columns_));
+  // Each row that is put back also leaves the saved table.
+  [[nodiscard]] Statements restore() const {
+    const char* hint = "Nothing was changed. Deal with those rows, or disable the trigger, first.";
+    if (saved_.saving != Saving::kDelete) {
+      return without_side_effects(
+          binding_, saved_.saving == Saving::kInsertParent ? delete_parents() : update_rows(),
+          "2 * own", hint);
+    }
+    Statements all = without_side_effects(binding_, insert_rows(), "0", hint);
+    append(all, {stop_if("lost > 0", {"a trigger or a column's new type would alter the saved rows",
+                                      "Nothing was changed. Disable the trigger, or undo the "
+                                      "change of type, first."}),
+                 "DELETE FROM " + name_});
+    return all;
+  }
+
+  [[nodiscard]] std::string insert_rows() const {
+    const Strings values = spell_each(columns_, [&](const std::string& name) {
+      const Column& now = *changed_.find_column(name);
+      const std::string& type = catalog_.types.at(now.type).sql;
+      return catalog_.quoted(name) +
+             (now.type == rows_.find_column(name)->type ? "" : "::text::" + type);
+    });
+    return subst(lines(R"(WITH restored AS (
+    INSERT INTO %1 (%2) OVERRIDING SYSTEM VALUE
+    SELECT %3 FROM %4 RETURNING *)
+SELECT count(*) INTO lost FROM (
+    SELECT %5 FROM %4 AS saved
+    EXCEPT ALL SELECT %6 FROM restored) AS altered)"),
+                 catalog_.name_of(changed_), catalog_.quoted(columns_), join(values, ", "), name_,
+                 printed("saved", columns_), printed("restored", columns_));
   }
 
   // Text can be compared whatever the types are, and finds nulls equal.
@@ -127,13 +173,12 @@ class Restoration {
 
   // The primary key if the repair left it alone, and else all that it left alone.
   [[nodiscard]] Strings identity(bool& is_key) const {
-    const auto is_unchanged = [&](const std::string& name) {
-      return contains(columns_, name) && !contains(saved_.columns, name);
-    };
-    const Strings key = changed_.names_of(changed_.primary_key());
-    is_key = !key.empty() && std::ranges::all_of(key, is_unchanged);
-    Strings names;
-    std::ranges::copy_if(is_key ? key : columns_, std::back_inserter(names), is_unchanged);
+    Strings names = lasting_key(changed_, saved_.columns);
+    is_key = !names.empty() && std::ranges::all_of(names, [&](const std::string& name) {
+      return contains(columns_, name);
+    });
+    if (!is_key) names = columns_;
+    std::erase_if(names, [&](const std::string& name) { return contains(saved_.columns, name); });
     return names;
   }
 
@@ -198,40 +243,56 @@ DELETE FROM %2 WHERE ctid IN (TABLE restored))"),
                  catalog_.scan_of(changed_), join(as_left, " AND "), join(assignments, ", "));
   }
 
-  // With a valid check in place, SET NOT NULL need not scan under its lock.
+  // These wait until all rows are back, since the rest may be in the hands of another repair.
   [[nodiscard]] Steps column_steps(const std::string& name) const {
     const Column& before = *rows_.find_column(name);
     const Column& now = *changed_.find_column(name);
-    const std::string alter = "ALTER TABLE " + catalog_.name_of(changed_);
-    const std::string column = catalog_.quoted(name);
-    const std::string strongest = lock_with_heirs(catalog_, "ACCESS EXCLUSIVE", changed_);
-    const std::string check_name = fit_name(catalog_, name, "_spind_not_null");
-    const std::string check = catalog_.quoted(check_name);
     Steps all;
     if (!before.default_sql.empty() && now.default_sql != before.default_sql) {
-      all.push_back({subst("%s ALTER COLUMN %s SET DEFAULT %s", alter, column, before.default_sql),
-                     strongest, "Reads no rows. The plan dropped this default."});
+      Statements block{unless_done(), unless_all_are_back()};
+      for (const Table* part : shared_default(catalog_, changed_, rows_)) {
+        block.emplace_back(subst("ALTER TABLE ONLY %s ALTER COLUMN %s SET DEFAULT %s",
+                                 catalog_.name_of(*part), catalog_.quoted(name),
+                                 before.default_sql));
+      }
+      all.push_back({do_block(binding_, block), lock_on(catalog_, "ACCESS EXCLUSIVE", changed_),
+                     "Reads no rows. The plan dropped this default."});
     }
-    if (!before.not_null || now.not_null) return all;
-    const std::string drop = subst("%s DROP CONSTRAINT IF EXISTS %s", alter, check);
-    append(all,
-           {{subst("%s, ADD CONSTRAINT %s CHECK (%s IS DISTINCT FROM NULL) NOT VALID", drop, check,
-                   column),
-             strongest, "Reads no rows. From here on, new nulls are rejected."},
-            {subst("%s VALIDATE CONSTRAINT %s", alter, check),
-             lock_on(catalog_, "SHARE UPDATE EXCLUSIVE", changed_),
-             "Checks the rows while reads and writes go on. Fails if others have written nulls."},
-            {do_block(binding_, {subst("%s ALTER COLUMN %s SET NOT NULL", alter, column), drop}),
-             strongest, "Reads no rows."}});
+    if (before.not_null && !now.not_null) append(all, not_null_steps(name));
     return all;
   }
 
+  // With a valid check in place, SET NOT NULL need not scan under its lock.
+  [[nodiscard]] Steps not_null_steps(const std::string& name) const {
+    const std::string table = catalog_.name_of(changed_);
+    const std::string column = catalog_.quoted(name);
+    const std::string strongest = lock_with_heirs(catalog_, "ACCESS EXCLUSIVE", changed_);
+    const std::string check_name = fit_name(catalog_, name, "_spind_not_null");
+    const auto alter = [&](const char* action) {
+      return subst("ALTER TABLE %s %s", table, subst(action, catalog_.quoted(check_name), column));
+    };
+    const auto if_check = [&](const char* more, Statements then) {
+      return when(has_constraint(catalog_, changed_, check_name, more), std::move(then));
+    };
+    const Statements add{
+        unless_done(), unless_all_are_back(), "SET LOCAL row_security = off",
+        stop_if(subst("EXISTS (SELECT FROM %s WHERE %s IS NOT DISTINCT FROM NULL)", table, column),
+                {subst("%s cannot be NOT NULL again, since others have written nulls", column),
+                 "Replace them, and run the script again."}),
+        when("NOT " + has_constraint(catalog_, changed_, check_name),
+             {alter("ADD CONSTRAINT %1 CHECK (%2 IS DISTINCT FROM NULL) NOT VALID")})};
+    const Statements finish{if_check(" AND convalidated", {alter("ALTER COLUMN %2 SET NOT NULL")}),
+                            if_check("", {alter("DROP CONSTRAINT %1")})};
+    return {{do_block(binding_, add), strongest,
+             "Reads no rows under its lock. From here on, new nulls are rejected."},
+            {do_block(binding_, {if_check("", {alter("VALIDATE CONSTRAINT %1")})}),
+             lock_on(catalog_, "SHARE UPDATE EXCLUSIVE", changed_),
+             "Checks the rows while reads and writes go on."},
+            {do_block(binding_, finish), strongest, "Reads no rows."}};
+  }
+
   [[nodiscard]] Step drop_step() const {
-    Statements block{when("NOT " + is_still(catalog_, rows_), {"RETURN"}),
-                     stop_if(subst("EXISTS (SELECT FROM %s)", name_),
-                             {subst("some rows of %s were not put back", name_),
-                              "They have changed since the repair, or a step above failed. Look "
-                              "at them, then drop the table."})};
+    Statements block{unless_done(), unless_all_are_back()};
     for (const std::string& name : saved_.columns) {
       if (!rows_.find_column(name)->not_null) continue;
       block.push_back(stop_if(

@@ -10,13 +10,6 @@ namespace {
 // Precedes the comment of a key that was NOT ENFORCED.
 constexpr std::string_view kEnforcedMark = "Enforced by spind. ";
 
-std::string has_constraint(const Catalog& catalog, const Table& table, const std::string& name,
-                           const char* more = "") {
-  return subst(lines("EXISTS (SELECT FROM pg_constraint\n"
-                     "        WHERE conrelid = %s AND conname = %s%s)"),
-               regclass(catalog.name_of(table)), sql_literal(name), more);
-}
-
 std::string comment_on(const Catalog& catalog, const Table& table, const std::string& name,
                        const std::string& comment) {
   return subst("COMMENT ON CONSTRAINT %s ON %s IS %s", catalog.quoted(name), catalog.name_of(table),

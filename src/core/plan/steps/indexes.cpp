@@ -152,8 +152,11 @@ class IndexBuild {
   // A build that failed never got its comment.
   [[nodiscard]] bool is_droppable(const Table& table, const Index& index) const {
     const auto needs_it = [&](const Referrer& key) {
-      return key.index == index.id && key.relationship != binding_.relationship &&
-             !contains(catalog_.tree_of(binding_.dep), catalog_.find(key.relationship.dep));
+      const Table* child = catalog_.find(key.relationship.dep);
+      return key.index == index.id &&
+             !(contains(catalog_.tree_of(binding_.dep), child) &&
+               std::ranges::is_permutation(child->names_of(key.relationship.dep_attnums),
+                                           binding_.dep_columns()));
     };
     return (index.comment.starts_with(kAddedMark) ||
             (!index.is_valid && index.name == name_for(table, {index.id}))) &&
@@ -290,12 +293,16 @@ Steps parent_index_steps(const Binding& binding) {
   return parent_index(binding).steps_for(binding.ref);
 }
 
-Steps lookup_index_steps(const Binding& binding) {
+bool needs_lookup_index(const Binding& binding) {
   const Attnums attnums = binding.dep.attnums_of(lookup_columns(binding));
   const auto serves = [&](const Index& index) {
     return finds_children(binding.dep, index, attnums);
   };
-  if (attnums.empty() || std::ranges::any_of(binding.dep.indexes, serves)) return {};
+  return !attnums.empty() && std::ranges::none_of(binding.dep.indexes, serves);
+}
+
+Steps lookup_index_steps(const Binding& binding) {
+  if (!needs_lookup_index(binding)) return {};
   IndexBuild build = lookup_index(binding);
   // Once the constraint is valid, only a build that failed on the way is still to be done.
   if (is_enforced(binding) && build.reusable(binding.dep) == nullptr) return {};

@@ -8,6 +8,7 @@ namespace spind::plan {
 // The steps still left for a unique index on the parent.
 Steps parent_index_steps(const Binding& binding);
 // The same for an index that finds the rows which reference a given parent.
+bool needs_lookup_index(const Binding& binding);
 Steps lookup_index_steps(const Binding& binding);
 // Where the key's checks could use no plain index, says which one they could; else empty.
 std::string lookup_index_advice(const Binding& binding);

@@ -51,6 +51,13 @@ Statement stop_if(const std::string& test, const Message& message) {
 
 std::string regclass(const std::string& name) { return sql_literal(name) + "::regclass::oid"; }
 
+std::string has_constraint(const Catalog& catalog, const Table& table, const std::string& name,
+                           const char* more) {
+  return subst(lines("EXISTS (SELECT FROM pg_constraint\n"
+                     "        WHERE conrelid = %s AND conname = %s%s)"),
+               regclass(catalog.name_of(table)), sql_literal(name), more);
+}
+
 std::string has_type(const Catalog& catalog, const Table& table, const Column& column) {
   return subst(lines("EXISTS (SELECT FROM pg_attribute WHERE attrelid = %s AND attname = %s\n"
                      "        AND atttypid = %s::regtype::oid%s)"),

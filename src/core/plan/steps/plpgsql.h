@@ -42,6 +42,9 @@ inline Statement when(const std::string& test, Statements then) {
 Statement stop_if(const std::string& test, const Message& message);
 
 std::string regclass(const std::string& name);
+// `more` adds to the test on its row of pg_constraint.
+std::string has_constraint(const Catalog& catalog, const Table& table, const std::string& name,
+                           const char* more = "");
 // True while a column has the type and collation that it has in the snapshot.
 std::string has_type(const Catalog& catalog, const Table& table, const Column& column);
 

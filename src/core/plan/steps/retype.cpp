@@ -81,24 +81,37 @@ Step type_step(const Subject& subject, const OperandPair& pair, const std::strin
                                : subst("It is refused until values such as these are repaired: %s.",
                                        join(spell_each(values, sql_literal), ", ")),
                 users_warning(column),
-                loses_default ? subst("The default, %s, is dropped.", column.default_sql) : ""},
+                loses_default ? subst("The default, %s, is dropped.", column.default_sql) : "",
+                sharing_default(catalog, binding.dep, column.name) == catalog.tree_of(binding.dep)
+                    ? ""
+                    : "Some partitions have a default of their own, which an undo does not keep."},
                " ")};
 }
 
-// Only a domain's or a string's type can cut a value short, and an assignment refuses to.
+// Values that were written since may not fit the old type, as '02134' does not an integer.
 Step type_undo_step(const Binding& binding, const Table& record) {
   const Catalog& catalog = binding.catalog;
   const Column& before = record.columns.at(0);
-  const Column& column = *binding.dep.find_column(before.name);
-  const std::string name = catalog.quoted(column.name);
-  const std::string value = subst("%s::%s", as_text(operand_of(catalog, column), name),
-                                  operand_of(catalog, before).type->sql);
-  Statements block{when(subst("NOT (%s)", is_still(catalog, record)), {"RETURN"}),
-                   "SET LOCAL extra_float_digits = 1",
-                   alter_type(catalog, binding.dep, before, value, true)};
-  if (!before.default_sql.empty()) {
+  const Operand old_side = operand_of(catalog, before);
+  const std::string table = catalog.name_of(binding.dep);
+  const std::string name = catalog.quoted(before.name);
+  const std::string text =
+      as_text(operand_of(catalog, *binding.dep.find_column(before.name)), name);
+  Statements block{
+      when(subst("NOT (%s)", is_still(catalog, record)), {"RETURN"}),
+      "SET LOCAL extra_float_digits = 1",
+      "SET LOCAL row_security = off",
+      "LOCK TABLE " + table,
+      stop_if(subst(R"(EXISTS (SELECT FROM %s WHERE (%s COLLATE "C") <> (%s COLLATE "C")))", table,
+                    as_text(old_side, subst("%s::%s", text, before.declared_type)), text),
+              {subst("some values of %s would be altered as %s", name, before.declared_type),
+               "Change or remove them, and run the script again."}),
+      alter_type(catalog, binding.dep, before, subst("%s::%s", text, old_side.type->sql), true)};
+  for (const Table* part : shared_default(catalog, binding.dep, record)) {
+    if (before.default_sql.empty()) break;
     block.emplace_back(subst("ALTER TABLE %s ALTER COLUMN %s SET DEFAULT %s",
-                             catalog.name_of(binding.dep), name, before.default_sql));
+                             part->has_heirs ? table : "ONLY " + catalog.name_of(*part), name,
+                             before.default_sql));
   }
   block.emplace_back("DROP TABLE " + catalog.name_of(record));
   return {do_block(binding, block), lock_with_heirs(catalog, "ACCESS EXCLUSIVE", binding.dep),
