@@ -212,14 +212,14 @@ TEST_F(Exports, SqlRunsOnlyWhatCanSucceedAndChangesNoData) {
   };
   expect_held_back(suggested({100, 1}), "no parent");
   expect_held_back(suggested({100, 0, 1}), "no parent");
-  expect_held_back(suggested({100}, Status::kBlocked), "must change first");
-  expect_held_back(suggested({100}, Status::kMonitorOnly), "no constraint can");
+  expect_held_back(suggested({100}, Status::kBlocked), "must come first");
+  expect_held_back(suggested({100}, Status::kMonitorOnly), "only to be monitored");
   expect_held_back({binding(), 42}, "no current run");
   score.reset();
   expect_held_back(suggested(), "may not see");
   score = 0.4;
   Edge guess = suggested();
-  expect_held_back(guess, "confidence");
+  expect_held_back(guess, "neither high nor accepted");
   guess.decision = Verdict::kAccepted;
   EXPECT_EQ(live_sql(guess), "ALTERTABLEt;");
   guess.binding.relationship.condition = if_live;

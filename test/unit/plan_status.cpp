@@ -250,7 +250,7 @@ TEST_F(Queries, OperandsHaveTheTypesOfABuiltInOperator) {
   EXPECT_EQ(comparison(kInt4, kNumeric), "r = d::numeric");
   EXPECT_EQ(comparison(kFloat4, kNumeric), "r = d::text::numeric");
   EXPECT_EQ(comparison(add_domain(kInt4), kInt4), "r = d::integer");
-  EXPECT_EQ(comparison(kBool, kBool), "r OPERATOR(pg_catalog.=) d");
+  EXPECT_EQ(comparison(kBool, kBool), "r = d");
   EXPECT_TRUE(says(comparison(kMood, kText), "r = ", "pg_catalog.concat(d)"));
   // The text is never cast, as that could fail.
   EXPECT_EQ(comparison(kText, kUuid), "r::text = d");

@@ -54,7 +54,7 @@ sub claims_in
 sub covers
 {
     my ($target, $relation) = @_;
-    return $relation->{is_index} if $target =~ /\Athe index/;
+    return $relation->{kind} eq $1 if $target =~ /\Athe (index|sequence)/;
     return any { $target eq 'its inheritance children' ? /heir/ : $_ eq $target } @{ $relation->{wholes} };
 }
 
@@ -66,11 +66,11 @@ sub run
     my %relations;
     for ($db->rows('SELECT * FROM lockable()'))
     {
-        my ($id, $name, $is_index, $whole) = @$_;
-        @{ $relations{$id} }{qw(name is_index)} = ($name, $is_index eq 't');
+        my ($id, $name, $kind, $whole) = @$_;
+        @{ $relations{$id} }{qw(name kind)} = ($name, $kind);
         push @{ $relations{$id}{wholes} }, $whole;
     }
-    my @tables = map { $_->{is_index} ? () : $_->{name} } values %relations;
+    my @tables = map { $_->{kind} eq 'table' ? $_->{name} : () } values %relations;
     my ($error, @locks) =
       $step->{sql} =~ /\A[A-Z ]+ CONCURRENTLY /
       ? watch_concurrent($db, $writer, $step->{sql}, \@tables, $cancels)

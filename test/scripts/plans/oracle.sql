@@ -95,16 +95,16 @@ BEGIN
     ) AS facts (kind, fact);
 END $$;
 
--- The user's tables and indexes, with each table that they are part of.
-CREATE FUNCTION lockable(OUT id oid, OUT name text, OUT is_index boolean, OUT whole text)
+-- The user's tables, indexes and sequences, with each table that they are part of.
+CREATE FUNCTION lockable(OUT id oid, OUT name text, OUT kind text, OUT whole text)
 RETURNS SETOF record LANGUAGE plpgsql AS $$
 BEGIN
     RETURN QUERY
-    SELECT r.oid, r.oid::regclass::text, indrelid IS NOT NULL,
+    SELECT r.oid, r.oid::regclass::text, CASE lower(relkind) WHEN 'i' THEN 'index' WHEN 's' THEN 'sequence' ELSE 'table' END,
            (SELECT quote_ident(relname) FROM pg_class WHERE oid = above) COLLATE "default"
     FROM sample_relations r LEFT JOIN pg_index ON indexrelid = r.oid, coalesce(indrelid, r.oid) AS own,
     LATERAL (SELECT own UNION SELECT pg_partition_ancestors(own)) AS tables (above)
-    WHERE relkind <> 'S' AND relname NOT LIKE 'spind\_saved\_%';
+    WHERE relname NOT LIKE 'spind\_saved\_%';
 END $$;
 
 CREATE UNLOGGED TABLE seen_locks (relation oid, mode text);

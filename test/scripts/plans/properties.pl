@@ -177,6 +177,8 @@ sub check_plan
         return;
     }
 
+    $sample->{traits}{retyped} ||= any { $_->{note} =~ /\ARewrites/ } @steps;
+
     # The first run may stop after any step, or be cancelled in the middle of a build.
     my @builds = grep { $steps[$_]{sql} =~ /\ACREATE .*CONCURRENTLY/ } 0 .. $#steps;
     my $is_stopped = chance(0.5);
@@ -194,7 +196,7 @@ sub check_plan
         my $is_in_the_data =
             $error =~ /\Acould not create unique index/ ? $sample->has('no unique index')
           : $error =~ /violates foreign key constraint|OID out of range|\Aplaceholders are left/ ? $orphans && $status ne 'ready'
-          : $error =~ /would be lost or altered/ ? $orphans && $status =~ /blocked|unlisted/
+          : $error =~ /would be lost or altered/ ? ($orphans || $sample->has('composite')) && $status =~ /blocked|unlisted/
           : 0;
         expect($is_in_the_data, "the $status plan fails: $error");
         $seen{'failed plan'}++;
@@ -220,13 +222,17 @@ sub check_undo
     return if $refusal =~ /\Acannot undo/ && $sample->{version} < 18 && $sample->has('partitioned partition has key');
     expect(!$refusal, $refusal);
     # The user's own key stays valid once a plan has validated it, unless orphans come back.
-    my $comparable = sub { [ map { s/( own_key .*) NOT VALID/$1/sr } @{ $_[0] } ] };
+    # A change of type keeps a number's value, but not its trailing zeros.
+    my $comparable = sub {
+        my @lines = @{ $_[0] };
+        s/( own_key .*) NOT VALID/$1/s for $sample->has('not valid') ? @lines : ();
+        s/(\d)\.0+\b/$1/g for $sample->has('retyped') ? @lines : ();
+        return \@lines;
+    };
     for my $again (0, 1)
     {
         expect_equal(run_steps(\@steps, again => $again), '', "the undo script's error");
-        my $state = state();
-        expect_same($sample->has('not valid') ? (map { $comparable->($_) } $original, $state) : ($original, $state),
-            'the undo script did not bring everything back');
+        expect_same($comparable->($original), $comparable->(state()), 'the undo script did not bring everything back');
         last unless @steps;
     }
     $seen{'undo'}++ if @steps;

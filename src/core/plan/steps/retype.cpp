@@ -71,7 +71,7 @@ Step type_step(const Subject& subject, const OperandPair& pair, const std::strin
           stop_if(subst("EXISTS (SELECT %s)", altered_rows),
                   {subst("some values of %s would be lost or altered as %s", name,
                          pair.ref.type->title),
-                   subst("Repair those that spind_orphans(%s) lists.", subject.id)})});
+                   subst("Repair them first. The notes of spind_ddl(%s) name some.", subject.id)})});
   append(block, record.creation(false, true));
   append(block, {record.check(), alter_type(catalog, binding.dep, retyped(binding, pair),
                                             converted(catalog, pair, name), loses_default)});
