@@ -130,6 +130,11 @@ like($table->{out}, qr/  ''$(?s:.*)  ' =1'$/m, 'and quotes blanks');
 prints([ 'explain', qq{odd."$odd->{dep_table}"}, ' "tag, ""name""" ' ], qr/\Asuggested/, 'a quoted column');
 
 sql(qq{DELETE FROM odd."$odd->{dep_table}" WHERE length("tag, ""name""") < 32});
+my $chosen = prints([ 'ddl', $odd->{id}, '--on-delete=Set Null', '--no-deferred', '--no-index' ],
+    qr/ON DELETE SET NULL NOT VALID/, 'ddl takes the behaviour of the key');
+unlike($chosen->{out}, qr/CREATE INDEX/, 'and can leave out the index');
+prints([ 'ddl', $odd->{id}, '--deferred' ], qr/INITIALLY DEFERRED/, '--deferred');
+fails_with([ 'ddl', $odd->{id}, '--deferred', '--no-deferred' ], qr/options .* cannot be used together$try_help/, 'both');
 $node->safe_psql('postgres', spind('ddl', $odd->{id})->{out});
 is(sql(q{SELECT convalidated FROM pg_constraint WHERE contype = 'f'}), 't', 'psql runs the output of ddl');
 prints([ 'ddl', $odd->{id} ], qr/\A-- Nothing is left to do/, 'and then no step is left');

@@ -63,10 +63,9 @@ class Proposer {
     return pairs_.has(dep, ref) || can_compare(facts_.schema, dep, ref);
   }
 
-  // Wide tables have a great many composite keys by chance.
+  // Wide tables have a great many keys by chance.
   [[nodiscard]] bool is_target(const rank::Key& key) const {
-    return key.columns.size() <= options_.max_arity &&
-           (key.columns.size() == 1 || key.grade != rank::KeyGrade::kIncidental) &&
+    return key.columns.size() <= options_.max_arity && key.grade != rank::KeyGrade::kIncidental &&
            std::ranges::any_of(key.columns, [&](ColumnId id) { return pairs_.has_referenced(id); });
   }
 
@@ -173,7 +172,7 @@ class Proposer {
     best = std::max(best, naming);
   }
 
-  // Columns need no query if they have a constraint, or a parent that is better named.
+  // Columns need no query if they have a constraint, or a parent that is named as well.
   void remove_explained() {
     if (proposed_.empty()) return;
     std::map<Columns, Naming> explained;
@@ -193,7 +192,7 @@ class Proposer {
     }
     std::erase_if(proposed_, [&](const auto& each) {
       const Columns& dep = each.first.first;
-      return declared.contains(dep) || each.second < explained[dep];
+      return declared.contains(dep) || each.second <= explained[dep];
     });
   }
 
