@@ -1,6 +1,7 @@
 #include "core/rank/keys.h"
 
 #include <tuple>
+#include <utility>
 
 namespace spind::rank {
 namespace {
@@ -18,10 +19,7 @@ auto unfitness(const Columns& key, const engine::Schema& schema, const Catalog& 
     has_nulls |= findings.profiles[id].null_rows > 0;
     has_unlikely_type |= is_unlikely_key_type(catalog.columns[id], findings.profiles[id]);
   }
-  const Name& name = names.column(key[0]);
-  const bool is_identifier =
-      key.size() == 1 && name.is_marked &&
-      (name.stem.empty() || names.of_table(key[0], table).match >= NameMatch::kUnprefixed);
+  const bool is_identifier = key.size() == 1 && names.is_identifier(key[0]);
   return std::tuple(!is_primary, has_nulls, !is_identifier, has_unlikely_type,
                     *std::max_element(key.begin(), key.end()), key.size());
 }
@@ -44,15 +42,16 @@ Keys::Keys(const engine::Schema& schema, const Catalog& catalog, const engine::F
     });
     const KeyGrade lesser =
         schema.tables[table].declares_key ? KeyGrade::kAlternate : KeyGrade::kIncidental;
-    const auto add = [&](const Columns& columns, KeyGrade grade) {
-      const auto key = static_cast<KeyId>(keys_.size());
-      if (!by_sorted_columns_.emplace(sorted(columns), key).second) return;
-      for (const ColumnId id : columns) by_column_[id].push_back(key);
-      keys_.push_back({table, columns, grade});
-    };
-    if (main != keys.end()) add(*main, KeyGrade::kMain);
-    for (const Columns& columns : keys) add(columns, lesser);
+    if (main != keys.end()) add({table, *main, KeyGrade::kMain});
+    for (const Columns& columns : keys) add({table, columns, lesser});
   }
+}
+
+void Keys::add(Key key) {
+  const auto id = static_cast<KeyId>(keys_.size());
+  if (!by_sorted_columns_.emplace(sorted(key.columns), id).second) return;
+  for (const ColumnId column : key.columns) by_column_[column].push_back(id);
+  keys_.push_back(std::move(key));
 }
 
 KeyId Keys::find(const Columns& columns) const {

@@ -21,6 +21,7 @@ enum class KeyGrade : std::uint8_t {
   kMain,        // the primary key, or the key that would best serve as one
   kAlternate,   // another declared key
   kIncidental,  // other columns that merely happen to be unique
+  kPresumed,    // not unique, but named like its table's identifier; only in a BlankSchema
 };
 
 struct Key {
@@ -33,6 +34,9 @@ class Keys {
  public:
   Keys(const engine::Schema& schema, const Catalog& catalog, const engine::Findings& findings,
        const Names& names);
+
+  // Does nothing if the columns are a key already.
+  void add(Key key);
 
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
   [[nodiscard]] const Key& operator[](KeyId id) const { return keys_[id]; }

@@ -198,6 +198,12 @@ Naming Names::of_key(ColumnId dep, ColumnId ref) const {
   return {};
 }
 
+bool Names::is_identifier(ColumnId id) const {
+  const Name& name = columns_[id];
+  return name.is_marked && (name.stem.empty() || of_table(id, schema_.columns[id].table).match >=
+                                                     NameMatch::kUnprefixed);
+}
+
 bool Names::extends(TableId child, TableId parent) const {
   return tables_[child].stem.size() > tables_[parent].stem.size() &&
          contains_word(tables_[child], tables_[parent].stem);

@@ -61,6 +61,8 @@ class Names {
   }
   // The table that the column is plainly named after, if that beats the given match.
   [[nodiscard]] std::optional<TableId> better_named(ColumnId dep, Naming than) const;
+  // Whether a column is named as the identifier of its own table: id, or part_no in parts.
+  [[nodiscard]] bool is_identifier(ColumnId id) const;
   // Whether a table is named as an extension of another: user_profiles, users.
   [[nodiscard]] bool extends(TableId child, TableId parent) const;
   // Whether a neighbour may say which table the column points to: owner_id, owner_type.

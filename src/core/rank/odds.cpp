@@ -213,7 +213,9 @@ void Scales::weigh_parent(Tally& tally) const {
   const Link& link = tally.link;
   const Key& key = facts_.keys[link.key];
   const ColumnFacts& column = facts_.catalog.columns[link.anchor.ref];
-  if (!facts_.schema.tables[key.table].declares_key) {
+  if (key.grade == KeyGrade::kPresumed) {
+    tally.add(0, "the parent's column is named like its identifier, but is no key by itself");
+  } else if (!facts_.schema.tables[key.table].declares_key) {
     tally.add(key.grade == KeyGrade::kMain ? 0 : weight::kIncidentalKey,
               "the parent declares no key, but these columns are unique in its data");
   } else if (key.grade != KeyGrade::kMain) {
