@@ -49,12 +49,13 @@ BEGIN
                         INSERT INTO parents TABLE %1$s ON CONFLICT DO NOTHING', parent, columns);
         parent := 'parents';
     END IF;
-    EXECUTE format('ALTER TABLE one_row ADD CONSTRAINT tried %s NOT VALID', format(key_format, parent));
-    SET LOCAL session_replication_role = replica;
+    EXECUTE format('ALTER TABLE one_row ADD CONSTRAINT tried %s; ALTER TABLE one_row DROP CONSTRAINT tried',
+                   format(key_format, parent));
+    -- VALIDATE CONSTRAINT would not do: PostgreSQL 18 there lets a period pass that only overlaps.
     FOR one IN EXECUTE format('SELECT (whole.*)::text AS fields, count(*) FROM %s AS whole GROUP BY 1',
                               format(scan, child)) LOOP
         CASE outcome_of(format('INSERT INTO one_row SELECT (%L::one_row).*;
-                                ALTER TABLE one_row VALIDATE CONSTRAINT tried', one.fields))
+                                ALTER TABLE one_row ADD %s', one.fields, format(key_format, parent)))
             WHEN 'violated' THEN rejected := rejected + one.count;
             WHEN 'valid' THEN NULL;
         END CASE;
