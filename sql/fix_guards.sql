@@ -135,4 +135,69 @@ CALL print(:id, 'correct');
 :run
 SELECT * FROM grants ORDER BY 1, 2;
 
+-- A trigger may stamp a row, but must not alter another value, or hold the change back.
+CREATE TABLE shops (id int PRIMARY KEY);
+CREATE TABLE visits (id int PRIMARY KEY, shop_id int, clerk_id int, shop_name text, updated_at date);
+INSERT INTO shops VALUES (1);
+INSERT INTO visits VALUES (1, 1, 1, 'first'), (2, 7, 7, 'gone');
+SELECT spind_declare('visits', '{shop_id}', 'shops') AS id \gset
+CREATE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    CASE current_setting('meddle.by')
+        WHEN 'forgetting' THEN new.shop_name := NULL;
+        WHEN 'redirecting' THEN new.shop_id := 1;
+        WHEN 'renumbering' THEN new.id := 99;
+        WHEN 'emptying' THEN TRUNCATE diary; RETURN old;
+        WHEN 'stamping' THEN new.updated_at := '2030-01-01';
+        ELSE RETURN NULL;
+    END CASE;
+    RETURN new;
+END $$;
+CREATE TRIGGER meddle BEFORE UPDATE OR DELETE ON visits FOR EACH ROW EXECUTE FUNCTION meddle();
+CREATE TRIGGER meddle BEFORE INSERT ON shops FOR EACH ROW EXECUTE FUNCTION meddle();
+\set VERBOSITY terse
+CALL print(:id, 'insert_parent');
+SET meddle.by = 'renumbering';
+:run
+CALL print(:id, 'delete');
+SET meddle.by = 'emptying';
+:run
+SET meddle.by = 'refusing';
+:run
+CALL print(:id, 'set_null');
+:run
+SET meddle.by = 'forgetting';
+:run
+SET meddle.by = 'redirecting';
+:run
+SET meddle.by = 'stamping';
+:run
+SELECT id, shop_id, shop_name, updated_at IS NOT NULL FROM visits ORDER BY id;
+DROP FUNCTION meddle CASCADE;
+
+-- A placeholder stays the default if its rows cannot be changed.
+CREATE TABLE tills (shop_id int DEFAULT 0 CHECK (shop_id IS NOT NULL));
+INSERT INTO tills DEFAULT VALUES;
+TRUNCATE script;
+INSERT INTO script SELECT step, sql FROM spind_ddl(spind_declare('tills', '{shop_id}', 'shops'), with_index => false)
+WHERE sql !~ 'VALIDATE';
+:run
+INSERT INTO tills DEFAULT VALUES RETURNING shop_id;
+\set VERBOSITY default
+
+-- The other suggestions of a table are counted again too.
+CREATE TABLE stores AS SELECT generate_series(1, 50) AS id;
+CREATE TABLE goods AS SELECT generate_series(101, 150) AS id;
+ALTER TABLE stores ADD PRIMARY KEY (id);
+ALTER TABLE goods ADD PRIMARY KEY (id);
+CREATE TABLE sales AS SELECT i AS store_id, i + 100 AS good_id FROM generate_series(1, 51) i, generate_series(1, 2);
+SELECT count(*) > 0 FROM spind_discover(tables => '{stores, goods, sales}');
+CREATE VIEW both_keys AS SELECT ref_table, orphan_rows, status FROM spind_fk_suggestions WHERE dep_table = 'sales' ORDER BY 1;
+SELECT id FROM spind_fk_suggestions WHERE ref_table = 'stores' \gset
+CALL print(:id, 'delete');
+:run
+TABLE both_keys;
+\set ECHO none \\ SELECT sql FROM spind_undo_sql(:id) \gexec \set ECHO all
+TABLE both_keys;
+
 DROP SCHEMA guards CASCADE;

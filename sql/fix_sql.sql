@@ -130,7 +130,7 @@ SELECT dep_columns, orphan_rows, status FROM spind_fk_suggestions WHERE dep_tabl
 INSERT INTO uses VALUES ('nowhere', NULL, NULL);
 SELECT dep_columns, r.orphan_rows FROM spind_fk_suggestions s, spind_recount(s.id) r WHERE dep_table = 'uses' ORDER BY 1;
 
--- Only the table's owner can read the saved rows, whatever is granted before or after.
+-- Only the table's owner is granted the saved rows, and a backup still works.
 CREATE ROLE regress_spind_tenant;
 CREATE ROLE regress_spind_owner;
 ALTER TABLE uses OWNER TO regress_spind_owner;
@@ -147,6 +147,14 @@ SET ROLE regress_spind_owner;
 SELECT code FROM :saved;
 RESET ROLE;
 SELECT has_table_privilege('regress_spind_tenant', :'saved', 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE');
+SELECT relrowsecurity FROM pg_class WHERE oid = :'saved'::regclass;
+-- Those of a table with row security stay hidden, whatever is granted later.
+ALTER TABLE uses ENABLE ROW LEVEL SECURITY;
+\set ECHO errors
+SELECT sql FROM spind_decisions, spind_undo_sql(id) WHERE dep_table = 'uses' AND dep_columns = '{code}' \gexec
+SELECT sql FROM spind_fix_sql(spind_declare('uses', '{code}', 'codes', '{code}'), 'delete') \gexec
+\set ECHO all
+SELECT count(*) FROM :saved;
 GRANT SELECT ON ALL TABLES IN SCHEMA fix TO regress_spind_tenant;
 SET ROLE regress_spind_tenant;
 SELECT count(*) FROM :saved;

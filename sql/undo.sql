@@ -121,6 +121,16 @@ SELECT count(*) FROM players;
 ALTER TABLE players DROP CONSTRAINT later;
 :undo
 
+-- A new parent stays for the rows that an accepted key has gained, but not for its old orphans.
+CREATE TABLE fans AS SELECT 50 AS team_id;
+SELECT spind_declare('fans', '{team_id}', 'teams') > 0;
+:fix
+INSERT INTO fans VALUES (51);
+:undo
+SELECT id FROM teams WHERE id >= 50;
+DROP TABLE fans;
+:undo
+
 -- Deleted rows come back as they were, or stay saved.
 \set strategy delete
 :fix

@@ -169,7 +169,7 @@ struct Shop {
                 .database = "shop",
                 .placeholders = {"0", "-1", "N/A", "00000000-0000-0000-0000-000000000000"},
                 .json_to_jsonb = "public.spind_as_jsonb",
-                .recount = "public.spind_recount",
+                .schema = "public",
                 .quote = quote,
                 .character_bytes = utf8_bytes,
                 .sha256_hex = digest};

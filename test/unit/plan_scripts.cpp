@@ -19,7 +19,7 @@ struct Plans : ScriptTest {
     const std::string all = statements(steps());
     std::string text = "\n";
     for (auto at = std::sregex_iterator(all.begin(), all.end(), acts); at != decltype(at){}; ++at) {
-      if (says(at->str(), "_spind_failed")) continue;
+      if (says(at->str(), "_spind_leftover")) continue;
       text += std::regex_replace(at->str(), std::regex("\n +"), " ") + '\n';
     }
     return text;
@@ -109,8 +109,9 @@ TEST_F(Plans, PlaceholdersThatAreStillThereBecomeNulls) {
   EXPECT_FALSE(says(statements(steps()), "UPDATE"));
   number = 5;
   EXPECT_TRUE(says(statements(steps()), "CREATE TABLE spind_saved_42_1_orders",
-                   "AND dep.customer_id IN (0, -1)", "total > 5", "DROP NOT NULL", "DROP DEFAULT",
-                   "SET customer_id = NULL", "placeholders are left", "ADD CONSTRAINT"));
+                   "AND dep.customer_id IN (0, -1)", "total > 5", "DROP NOT NULL",
+                   "SET customer_id = NULL", "DROP DEFAULT", "placeholders are left",
+                   "ADD CONSTRAINT"));
   child.default_sql = "1";
   EXPECT_FALSE(says(statements(steps()), "DROP DEFAULT"));
   child.is_generated = true;

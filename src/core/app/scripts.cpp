@@ -87,6 +87,13 @@ plan::Steps repair(Host& host, Id id, const std::optional<std::string>& strategy
 
 plan::Steps undo(Host& host, Id id) {
   plan::Steps steps = script_for(host, id, true, [&](Scripts& scripts, const Binding& binding) {
+    if (plan::is_stranded(binding.on_all_rows(), id)) {
+      host.database.warn(
+          {subst("some rows were saved for suggestion %s under other names, and are not put back",
+                 id),
+           "The comment on each spind_saved table has the names. If you have renamed a table, "
+           "give it its old name for the undoing."});
+    }
     return plan::undo_script(scripts.subject(binding, id));
   });
   if (steps.empty())

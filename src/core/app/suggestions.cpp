@@ -45,14 +45,12 @@ std::vector<plan::Suggestion> suggestions(Reader& reader) {
   const std::vector<Chosen> chosen = chosen_parents(reader);
   if (chosen.empty()) return {};
   RunId oldest = std::numeric_limits<RunId>::max();
-  std::vector<Relationship> between_owners;
+  std::vector<Relationship> open;
   for (const Chosen& each : chosen) {
     oldest = std::min(oldest, each.evidence->run_id);
-    if (each.binding.dep.owner != each.binding.ref.owner) {
-      between_owners.push_back(each.binding.relationship);
-    }
+    if (!is_enforced(each.binding)) open.push_back(each.binding.relationship);
   }
-  add_rights(reader.database(), reader.catalog(), between_owners);
+  add_rights(reader.database(), reader.catalog(), open);
   const Reader::Tallies later = reader.tallies_after(oldest - 1);
 
   std::vector<plan::Suggestion> listed;

@@ -32,8 +32,8 @@ struct Server {
   std::size_t history_runs = 1;
   // A function from json to jsonb that gives null where the cast would fail.
   std::string json_to_jsonb;
-  // The function that a script calls to have a relationship counted again.
-  std::string recount{};
+  // Quoted.  It has the functions that a script calls to bring a status up to date.
+  std::string schema{};
   // These depend on the version and the encoding, so the host has them.
   std::function<std::string(const std::string&)> quote;
   std::function<std::size_t(const char*)> character_bytes;

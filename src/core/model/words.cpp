@@ -224,6 +224,15 @@ Liveness liveness_of(std::span<const std::string> words) {
   return has_part(kLive) || is_in(words, "live") ? Liveness::kLive : Liveness::kUnknown;
 }
 
+bool is_version(std::span<const std::string> words) {
+  return has_any(std::array{"version"sv, "ver"sv, "revision"sv, "rev"sv}, words);
+}
+
+bool tells_of_changes(std::span<const std::string> words) {
+  return is_version(words) ||
+         has_any(std::array{"update"sv, "updated"sv, "modified"sv, "changed"sv}, words);
+}
+
 Keeping keeping_of(std::span<const std::string> words) {
   const auto has_part = [&](std::string_view part) {
     return std::any_of(words.begin(), words.end(),

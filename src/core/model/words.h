@@ -52,6 +52,11 @@ bool is_selector_word(std::string_view stem);
 enum class Liveness : std::uint8_t { kUnknown, kDeleted, kLive };
 Liveness liveness_of(std::span<const std::string> words);
 
+// Whether a column's name says that it numbers the versions of a row.
+bool is_version(std::span<const std::string> words);
+// The same, or that it records who changed the row last, or when.
+bool tells_of_changes(std::span<const std::string> words);
+
 // What a table's name says of its keeping a record of the past.  An audit trail surely does.
 enum class Keeping : std::uint8_t { kNothing, kHistory, kAuditTrail };
 Keeping keeping_of(std::span<const std::string> words);

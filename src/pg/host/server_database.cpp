@@ -132,7 +132,7 @@ ServerDatabase::ServerDatabase()
 void ServerDatabase::name_functions_in(Oid schema) {
   const char* name = guarded([&] { return get_namespace_name(schema); });
   server_.json_to_jsonb = quoted(name, "spind_as_jsonb");
-  server_.recount = quoted(name, "spind_recount");
+  server_.schema = quoted(name);
 }
 
 model::Time ServerDatabase::now() const { return GetCurrentTimestamp(); }

@@ -177,7 +177,7 @@ sub check_plan
         return;
     }
 
-    $sample->{traits}{retyped} ||= any { $_->{note} =~ /\ARewrites/ } @steps;
+    $sample->{traits}{retyped} ||= any { $_->{note} =~ /Rewrites the table/ } @steps;
 
     # The first run may stop after any step, or be cancelled in the middle of a build.
     my @builds = grep { $steps[$_]{sql} =~ /\ACREATE .*CONCURRENTLY/ } 0 .. $#steps;
@@ -206,7 +206,7 @@ sub check_plan
         expect(has_valid_key(), "the $status plan ends without a valid constraint");
         expect(!(any { /\Ainvalid index/ } @$state), 'the plan leaves an invalid index');
         $seen{"$status plan"}++;
-        $seen{'change of type'}++ if any { $_->{note} =~ /\ARewrites/ } @steps;
+        $seen{'change of type'}++ if any { $_->{note} =~ /Rewrites the table/ } @steps;
         $seen{'placeholders'}++ if any { $_->{note} =~ /the placeholder in/ } @steps;
     }
     expect_equal(run_steps(\@steps, again => 1), $error, "the plan's error in a second run");

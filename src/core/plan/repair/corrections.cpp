@@ -29,7 +29,7 @@ std::pair<std::string, std::string> lone_parent(const Binding& binding) {
     tests.push_back(equal(catalog, pair, value, parent));
   }
   return {subst(lines("(SELECT %s, count(*) OVER (PARTITION BY %s) AS spind_alike\n"
-                      "      FROM %s AS ref) AS ref"),
+                      "      FROM %s AS ref)"),
                 catalog.quoted(binding.ref_columns()), join(spellings, ", "),
                 parent_rows(binding, false)),
           join(tests, subst("%s      AND ", kBreak))};
@@ -70,7 +70,7 @@ Strings correctable_columns(const Binding& binding) {
 
 std::string is_correctable(const Binding& binding) {
   const auto [parents, fits] = lone_parent(binding);
-  Strings tests{subst(lines("EXISTS (SELECT FROM %s\n      WHERE %s)"), parents, fits)};
+  Strings tests{subst(lines("EXISTS (SELECT FROM %s AS ref\n      WHERE %s)"), parents, fits)};
   for (const Index& index : binding.dep.indexes) {
     if (index.is_unique && !index.is_partial) tests.push_back(has_no_twin(binding, index));
   }
@@ -85,15 +85,7 @@ void correct(Change& change) {
     assignments.push_back(binding.catalog.quoted(pair.dep.name) + " = " + corrected(binding, pair));
   }
   const auto [parents, fits] = lone_parent(binding);
-  change.statement = subst(lines(R"(WITH saved AS (
-    INSERT INTO %1 SELECT dep.* FROM %2 AS dep, %3
-    WHERE %4
-      AND %5)
-UPDATE %2 AS dep SET %6 FROM %3
-WHERE %4
-      AND %5)"),
-                           change.saved.name(), binding.catalog.scan_of(binding.dep), parents,
-                           change.is_in_batch(), fits, join(assignments, ", "));
+  change.update(assignments, subst("NOT (%s)", is_violation(binding)), parents, fits);
 }
 
 }  // namespace spind::plan

@@ -113,16 +113,17 @@ void insert_parents(Change& change) {
     }
   }
   const std::string parent = catalog.name_of(binding.ref);
-  change.statement = subst(lines(R"(WITH inserted AS (
+  change.statement = {subst(lines(R"(WITH inserted AS (
     INSERT INTO %1 (%2) OVERRIDING SYSTEM VALUE
     SELECT * FROM (SELECT DISTINCT %3 FROM %4 AS dep
     WHERE %5 OFFSET 0) AS wanted
     WHERE NOT EXISTS (SELECT FROM %1 AS ref WHERE %6)
     RETURNING *)
 INSERT INTO %7 SELECT * FROM inserted)"),
-                           parent, catalog.quoted(binding.ref_columns()), join(values, ", "),
-                           catalog.scan_of(binding.dep), change.is_in_batch(),
-                           join(is_present, " AND "), change.saved.name());
+                            parent, catalog.quoted(binding.ref_columns()), join(values, ", "),
+                            catalog.scan_of(binding.dep), change.is_in_batch(),
+                            join(is_present, " AND "), change.saved.name()),
+                      "own := 0"};
   change.checks = protect_new_parents(change.subject, change.saved.name());
 }
 

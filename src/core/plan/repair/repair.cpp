@@ -67,23 +67,23 @@ void set_null(Change& change) {
         subst(" The unique index %s on (%s) will no longer check these rows.",
               catalog.quoted(index->name), catalog.quoted(binding.dep.names_of(index->columns)));
   }
-  change.statement = subst(lines(R"(WITH saved AS (
-    INSERT INTO %1 SELECT dep.* FROM %2 AS dep
-    WHERE %3)
-UPDATE %2 AS dep SET %4
-WHERE %3)"),
-                           change.saved.name(), catalog.scan_of(binding.dep), change.is_in_batch(),
-                           join(assignments, ", "));
+  change.update(assignments, join(spell_each(change.columns,
+                                             [&](const std::string& name) {
+                                               return subst("dep.%s IS NOT DISTINCT FROM NULL",
+                                                            catalog.quoted(name));
+                                             }),
+                                  " AND "));
 }
 
 void delete_rows(Change& change) {
-  change.statement = subst(lines(R"(WITH deleted AS (
+  change.statement = {subst(lines(R"(WITH deleted AS (
     DELETE FROM %s AS dep
     WHERE %s
     RETURNING dep.*)
 INSERT INTO %s SELECT * FROM deleted)"),
-                           change.binding.catalog.scan_of(change.binding.dep), change.is_in_batch(),
-                           change.saved.name());
+                            change.binding.catalog.scan_of(change.binding.dep),
+                            change.is_in_batch(), change.saved.name()),
+                      "GET DIAGNOSTICS own = ROW_COUNT"};
 }
 
 Strings columns_changed_by(const Binding& binding, Saving saving) {
@@ -166,7 +166,7 @@ class Selection {
   std::string left_alone;
 
  private:
-  static constexpr const char* kNearMisses = "with a near miss, which is to be corrected";
+  static constexpr const char* kNearMisses = "with a near miss, to be mended by correct or by hand";
 
   void keep(const std::string& test, const char* others) {
     if (test.empty()) return;
@@ -210,10 +210,10 @@ Steps placeholder_steps(const Subject& subject, const std::string& targets, std:
     const Column& column = binding.dep.column(binding.relationship.dep_attnums[0]);
     change.drops_default = true;
     for (const Table* part : sharing_default(catalog, binding.dep, column.name)) {
-      change.preparations.emplace_back(subst("ALTER TABLE ONLY %s ALTER COLUMN %s DROP DEFAULT",
-                                             catalog.name_of(*part), catalog.quoted(column.name)));
+      change.conclusions.emplace_back(subst("ALTER TABLE ONLY %s ALTER COLUMN %s DROP DEFAULT",
+                                            catalog.name_of(*part), catalog.quoted(column.name)));
     }
-    change.note += subst(" Drops the default, %s.", column.default_sql);
+    change.note += subst(" Then drops the default, %s.", column.default_sql);
   }
   return change.steps();
 }
@@ -246,7 +246,8 @@ Steps repair_script(const Subject& subject, const std::optional<std::string>& st
   const Selection selection(subject, saving);
   if (selection.rows == 0) {
     return as_script(binding,
-                     {{do_block(binding, {recount(subject)}), "ACCESS SHARE on both tables",
+                     {{do_block(binding, {recount(subject, saving, binding.dep_columns())}),
+                       "ACCESS SHARE on both tables",
                        "Changes no row, and counts again." + selection.left_alone}});
   }
   Change change(subject, binding, saving, columns_changed_by(binding, saving));

@@ -70,7 +70,8 @@ SavedTable::SavedTable(const Subject& subject, Saving saving, Strings columns)
   }
 }
 
-// Row security, with no policy, also holds against later grants on the whole schema.
+// Row security, with no policy, also holds against later grants on the whole schema.  But it fails
+// a backup by pg_read_all_data, so it is only for the rows of a table that does that already.
 Statements SavedTable::creation(bool keeps_not_null, bool keeps_default) const {
   Statements create;
   if (changed_.saving_place.schema != changed_.schema) {
@@ -79,7 +80,11 @@ Statements SavedTable::creation(bool keeps_not_null, bool keeps_default) const {
         when(subst("to_regnamespace(%s) IS NULL", sql_literal(schema)),
              {subst("CREATE SCHEMA %s AUTHORIZATION %s", schema, changed_.owner_sql)}));
   }
-  Strings actions{"OWNER TO " + changed_.owner_sql, "ENABLE ROW LEVEL SECURITY"};
+  Strings actions{"OWNER TO " + changed_.owner_sql};
+  if (changed_.root != 0 ||
+      std::ranges::any_of(catalog_.tree_of(changed_), &Table::has_row_security)) {
+    actions.emplace_back("ENABLE ROW LEVEL SECURITY");
+  }
   for (const std::string& name : columns_) {
     const Column& column = *changed_.find_column(name);
     const std::string alter = "ALTER " + catalog_.quoted(name);
@@ -163,6 +168,16 @@ std::vector<Saved> saved_for(const Binding& binding, Id id) {
     }
   }
   return found;
+}
+
+bool is_stranded(const Binding& binding, Id id) {
+  return std::ranges::any_of(binding.catalog.saved_tables, [&](const auto& each) {
+    const auto says = [&](const std::string& line) {
+      return each.second.find(line) != std::string::npos;
+    };
+    return says(subst(" Suggestion %s,", id)) && !says(by_name(binding)) &&
+           !says(by_number(binding, id));
+  });
 }
 
 std::string is_still(const Catalog& catalog, const Table& saved) {

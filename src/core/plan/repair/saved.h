@@ -67,6 +67,8 @@ struct Saved {
 };
 // The newest first.
 std::vector<Saved> saved_for(const Binding& binding, Id id);
+// Whether one has the id, but other tables: as after a rename and then a restore.
+bool is_stranded(const Binding& binding, Id id);
 
 // True while the table is there, with the comment that it has in the snapshot.
 std::string is_still(const Catalog& catalog, const Table& saved);

@@ -1,8 +1,8 @@
 #include "core/plan/repair/side_effects.h"
 
-#include "core/plan/history_tables.h"
 #include "core/plan/sql/citus.h"
 #include "core/plan/sql/rows.h"
+#include "core/plan/steps/script.h"
 
 namespace spind::plan {
 namespace {
@@ -59,7 +59,7 @@ Statements protect_neighbours(const Subject& subject, Saving saving, const Strin
   const Binding& binding = subject.binding;
   Statements guards;
   for (const auto& [other, is_readable] : subject.neighbours(binding.dep)) {
-    if (!type_mismatch(other).empty() || !why_history(other, false).empty()) continue;
+    if (!type_mismatch(other).empty()) continue;
     const std::string rows = bereft_rows(binding, other, saving, columns, targets);
     if (rows.empty() || (!is_readable && is_guarded(other))) continue;
     if (!is_readable) {
@@ -115,21 +115,41 @@ Strings triggers_on(const Catalog& catalog, const Table& table, bool Trigger::*e
   return {names.begin(), names.end()};
 }
 
-// No reading of a trigger's code can tell what it will do, but the server counts what it did.  It
-// cannot count on Citus's workers.
-Statements without_side_effects(const Binding& binding, const std::string& statement,
-                                const char* own_rows, const char* hint) {
-  if (has_shards(binding)) return {statement};
-  const char* written = "(SELECT sum(n_tup_upd + n_tup_del) FROM pg_stat_xact_user_tables)";
-  return {stop_if("NOT current_setting('track_counts')::boolean",
-                  {"the script needs track_counts, to see what triggers do", "Turn it on."}),
-          subst("written := %s", written),
-          statement,
-          "GET DIAGNOSTICS own = ROW_COUNT",
-          "SET CONSTRAINTS ALL IMMEDIATE",
-          stop_if(subst("%s > written + %s", written, own_rows),
+// No reading of a trigger's code can tell what it will do, but the server counts what it did, and a
+// TRUNCATE leaves a lock.  Citus's workers keep both to themselves.
+Statements without_side_effects(const Binding& binding, const Statements& statement,
+                                const char* hint) {
+  if (has_shards(binding)) return statement;
+  const std::string written = lines(
+      "(SELECT sum(n_tup_upd + n_tup_del + (relid = ANY (ARRAY(\n"
+      "        SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND relation IS NOT "
+      "NULL\n"
+      "        AND mode = 'AccessExclusiveLock')))::int) FROM pg_stat_xact_user_tables\n"
+      "    WHERE schemaname !~ '^pg_temp')");
+  Statements all{stop_if("NOT current_setting('track_counts')::boolean",
+                         {"the script needs track_counts, to see what triggers do", "Turn it on."}),
+                 subst("written := %s", written)};
+  append(all, statement);
+  append(all,
+         {"SET CONSTRAINTS ALL IMMEDIATE",
+          stop_if(subst("%s > written + own", written),
                   {"a trigger, rule or cascade changes other rows, which the script cannot save",
-                   hint})};
+                   hint})});
+  return all;
+}
+
+std::string printed(const Catalog& catalog, const char* alias, const Strings& columns) {
+  const Strings values = spell_each(columns, [&](const std::string& name) {
+    return subst("%s.%s", alias, catalog.quoted(name));
+  });
+  return subst(R"(ROW(%s)::text COLLATE "C")", join(values, ", "));
+}
+
+std::string count_lost(const Catalog& catalog, const std::string& saved, const std::string& others,
+                       const Strings& columns) {
+  return subst(lines("(SELECT count(*) FROM (\n    SELECT %s FROM %s AS saved\n"
+                     "    EXCEPT ALL SELECT %s FROM %s) AS altered)"),
+               printed(catalog, "saved", columns), saved, printed(catalog, "dep", columns), others);
 }
 
 Error refusal(const Subject& subject, Saving saving, std::string detail, std::string hint) {

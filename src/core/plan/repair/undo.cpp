@@ -91,8 +91,8 @@ class Restoration {
         inserts ? &Trigger::on_insert : (deletes ? &Trigger::on_delete : &Trigger::on_update));
     return join(
         {subst(inserts   ? "Inserts the rows of %s again."
-               : deletes ? "Deletes the parents in %s, unless they have been changed since, or a "
-                           "declared key uses them."
+               : deletes ? "Deletes the parents in %s, unless they have been changed since, or "
+                           "another key uses them."
                          : "Puts back the values in %s, unless they have been changed since.",
                name_),
          triggers.empty() ? "" : subst("It fires %s.", join(triggers, ", ")),
@@ -105,10 +105,12 @@ class Restoration {
     const char* hint = "Nothing was changed. Deal with those rows, or disable the trigger, first.";
     if (saved_.saving != Saving::kDelete) {
       return without_side_effects(
-          binding_, saved_.saving == Saving::kInsertParent ? delete_parents() : update_rows(),
-          "2 * own", hint);
+          binding_,
+          {saved_.saving == Saving::kInsertParent ? delete_parents() : update_rows(),
+           "GET DIAGNOSTICS own = ROW_COUNT", "own := 2 * own"},
+          hint);
     }
-    Statements all = without_side_effects(binding_, insert_rows(), "0", hint);
+    Statements all = without_side_effects(binding_, {insert_rows()}, hint);
     append(all, {stop_if("lost > 0", {"a trigger or a column's new type would alter the saved rows",
                                       "Nothing was changed. Disable the trigger, or undo the "
                                       "change of type, first."}),
@@ -126,19 +128,13 @@ class Restoration {
     return subst(lines(R"(WITH restored AS (
     INSERT INTO %1 (%2) OVERRIDING SYSTEM VALUE
     SELECT %3 FROM %4 RETURNING *)
-SELECT count(*) INTO lost FROM (
-    SELECT %5 FROM %4 AS saved
-    EXCEPT ALL SELECT %6 FROM restored) AS altered)"),
+SELECT 0, %5 INTO own, lost)"),
                  catalog_.name_of(changed_), catalog_.quoted(columns_), join(values, ", "), name_,
-                 printed("saved", columns_), printed("restored", columns_));
+                 count_lost(catalog_, name_, "restored AS dep", columns_));
   }
 
-  // Text can be compared whatever the types are, and finds nulls equal.
-  [[nodiscard]] std::string printed(const char* alias, const Strings& names) const {
-    const Strings values = spell_each(names, [&](const std::string& name) {
-      return subst("%s.%s", alias, catalog_.quoted(name));
-    });
-    return subst(R"(ROW(%s)::text COLLATE "C")", join(values, ", "));
+  [[nodiscard]] std::string are_alike(const char* alias, const Strings& names) const {
+    return printed(catalog_, alias, names) + " = " + printed(catalog_, "saved", names);
   }
 
   [[nodiscard]] std::string are_equal(const char* alias, const Strings& names) const {
@@ -151,18 +147,22 @@ SELECT count(*) INTO lost FROM (
                 " AND ");
   }
 
-  // A declared key might take its rows along.
+  // A parent stays for the rows of another key: for any if a constraint may take them along, and
+  // else for those that were written since.  The older ones were orphans before the repair.
   [[nodiscard]] std::string delete_parents() const {
-    Strings tests{are_equal("ref", binding_.ref_columns()),
-                  subst("%s = %s", printed("ref", columns_), printed("saved", columns_))};
-    for (const Neighbour& other : subject_.neighbours(changed_)) {
-      const Binding& child = other.binding;
+    Strings tests{are_equal("ref", binding_.ref_columns()), are_alike("ref", columns_)};
+    for (const auto& [child, is_readable] : subject_.neighbours(changed_)) {
+      const bool is_declared = constraint_for(child) != nullptr;
       if (child.ref.id != changed_.id || child.relationship == binding_.relationship ||
-          constraint_for(child) == nullptr) {
+          !(is_declared || is_readable) || !type_mismatch(child).empty()) {
         continue;
       }
+      const bool shows_age = !is_declared && child.relationship.subpath.empty() &&
+                             child.dep.is_ordinary() && !has_shards(child);
       tests.push_back(subst("NOT EXISTS (SELECT FROM %s AS dep WHERE %s)", dependent_rows(child),
-                            is_child_of_ref(child)));
+                            join({is_counted(child), is_child_of_ref(child),
+                                  shows_age ? "age(dep.xmin) <= age(saved.xmin)" : ""},
+                                 " AND ")));
     }
     return subst(lines("WITH deleted AS (\n    DELETE FROM %1 AS ref USING %2 AS saved\n"
                        "    WHERE %3\n    RETURNING ref.*)\n"
@@ -212,7 +212,8 @@ SELECT count(*) INTO lost FROM (
                          "    WHERE %4 AND %5\n    RETURNING dep.*)\n"
                          "DELETE FROM %3 AS saved USING restored WHERE %6"),
                    catalog_.scan_of(changed_), join(assignments, ", "), name_,
-                   are_equal("dep", names), join(as_left, " AND "), are_equal("restored", names));
+                   are_equal("dep", names), join(as_left, " AND "),
+                   are_equal("restored", names) + " AND " + are_alike("restored", saved_.columns));
     }
     if (has_shards(binding_)) {
       throw cannot_undo(subject_, "Citus can find the changed rows only by a primary key.",
@@ -221,7 +222,7 @@ SELECT count(*) INTO lost FROM (
     // Rows that are alike are interchangeable, so each saved one takes any that is still free.
     Strings likeness = spellings("dep");
     for (std::string& spelling : likeness) spelling += R"( COLLATE "C")";
-    likeness.push_back(printed("dep", names));
+    likeness.push_back(printed(catalog_, "dep", names));
     if (saved_.saving == Saving::kCorrect) {
       as_left.push_back(subst("EXISTS (SELECT FROM %s AS ref WHERE %s)",
                               catalog_.scan_of(binding_.ref), is_child_of_ref(binding_)));
@@ -237,10 +238,11 @@ restored AS (
     UPDATE %3 AS dep SET %5
     FROM before JOIN after USING (likeness, n) JOIN %2 AS saved ON saved.ctid = before.tid
     WHERE dep.tableoid = after.part AND dep.ctid = after.tid
-    RETURNING before.tid)
-DELETE FROM %2 WHERE ctid IN (TABLE restored))"),
+    RETURNING before.tid, %6 AS is_back)
+DELETE FROM %2 WHERE ctid IN (SELECT tid FROM restored WHERE is_back))"),
                  subst("pg_catalog.concat_ws(' ', %s)", join(likeness, ", ")), name_,
-                 catalog_.scan_of(changed_), join(as_left, " AND "), join(assignments, ", "));
+                 catalog_.scan_of(changed_), join(as_left, " AND "), join(assignments, ", "),
+                 are_alike("dep", saved_.columns));
   }
 
   // These wait until all rows are back, since the rest may be in the hands of another repair.
@@ -308,7 +310,7 @@ DELETE FROM %2 WHERE ctid IN (TABLE restored))"),
                       "EXCEPTION WHEN dependent_objects_still_exist THEN NULL;\nEND"),
                 catalog_.quoted(rows_.schema)));
     }
-    block.push_back(recount(subject_));
+    block.push_back(recount(subject_, saved_.saving, saved_.columns));
     return {do_block(binding_, block), "ACCESS EXCLUSIVE on the saved rows",
             "Drops their table, if all is as it was."};
   }

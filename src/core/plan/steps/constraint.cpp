@@ -47,7 +47,8 @@ std::string orphans_warning(const Subject& subject) {
   const std::int64_t deleted = tally.deleted_orphan_rows.value_or(0);
   if (tally.orphan_rows + deleted == 0) return {};
   return subst(
-      "Fails while a row has no parent, and the last count found %1: see spind_orphans(%2%3) and "
+      "Fails while a row has no parent, and the last count, before this plan, found %1: see "
+      "spind_orphans(%2%3) and "
       "spind_fix_sql(%2, ...).",
       tally.orphan_rows + deleted, subject.id, deleted > 0 ? ", all_rows => true" : "");
 }

@@ -233,7 +233,7 @@ class IndexBuild {
     const bool is_concurrent = !table.is_partitioned();
     if (is_concurrent) {
       const std::string full_name = catalog_.name_beside(table, name);
-      const std::string aside = fit_name(catalog_, name, "_spind_failed");
+      const std::string aside = fit_name(catalog_, name, "_spind_leftover");
       const std::string rename =
           subst("ALTER INDEX %s RENAME TO %s", full_name, catalog_.quoted(aside));
       steps_.push_back({do_block(binding_, {when(is_invalid(full_name), {rename})}),

@@ -66,26 +66,31 @@ Step type_step(const Subject& subject, const OperandPair& pair, const std::strin
 
   const SavedTable record(subject, Saving::kType, {column.name});
   Statements block = reading_settings(binding);
-  append(block,
-         {when("NOT " + has_type(catalog, binding.dep, column), {"RETURN"}), "LOCK TABLE " + table,
-          stop_if(subst("EXISTS (SELECT %s)", altered_rows),
-                  {subst("some values of %s would be lost or altered as %s", name,
-                         pair.ref.type->title),
-                   subst("Repair them first. The notes of spind_ddl(%s) name some.", subject.id)})});
+  append(
+      block,
+      {when("NOT " + has_type(catalog, binding.dep, column), {"RETURN"}), "LOCK TABLE " + table,
+       stop_if(
+           subst("EXISTS (SELECT %s)", altered_rows),
+           {subst("some values of %s would be lost or altered as %s", name, pair.ref.type->title),
+            subst("Repair them first. The notes of spind_ddl(%s) name some.", subject.id)})});
   append(block, record.creation(false, true));
   append(block, {record.check(), alter_type(catalog, binding.dep, retyped(binding, pair),
                                             converted(catalog, pair, name), loses_default)});
-  return {do_block(binding, block), lock_with_heirs(catalog, "ACCESS EXCLUSIVE", binding.dep),
-          join({kRewrites,
-                values.empty() ? ""
-                               : subst("It is refused until values such as these are repaired: %s.",
-                                       join(spell_each(values, sql_literal), ", ")),
-                users_warning(column),
-                loses_default ? subst("The default, %s, is dropped.", column.default_sql) : "",
-                sharing_default(catalog, binding.dep, column.name) == catalog.tree_of(binding.dep)
-                    ? ""
-                    : "Some partitions have a default of their own, which an undo does not keep."},
-               " ")};
+  return {
+      do_block(binding, block), lock_with_heirs(catalog, "ACCESS EXCLUSIVE", binding.dep),
+      join(
+          {subst("Changes %s from %s to %s, so queries that compare it with the old type may fail.",
+                 name, column.declared_type, pair.ref.type->title),
+           kRewrites,
+           values.empty() ? ""
+                          : subst("It is refused until values such as these are repaired: %s.",
+                                  join(spell_each(values, sql_literal), ", ")),
+           users_warning(column),
+           loses_default ? subst("The default, %s, is dropped.", column.default_sql) : "",
+           sharing_default(catalog, binding.dep, column.name) == catalog.tree_of(binding.dep)
+               ? ""
+               : "Some partitions have a default of their own, which an undo does not keep."},
+          " ")};
 }
 
 // Values that were written since may not fit the old type, as '02134' does not an integer.
