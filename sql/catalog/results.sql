@@ -32,7 +32,8 @@ CREATE TABLE spind_internal.scopes (
     is_nested       boolean NOT NULL,
     relids          oid[] NOT NULL,
     attnums         smallint[] NOT NULL,
-    readers         oid[] NOT NULL
+    readers         oid[] NOT NULL,
+    authors         oid[] NOT NULL
 );
 COMMENT ON TABLE spind_internal.scopes IS 'the columns that each current run read';
 

@@ -39,7 +39,7 @@ END $$;
 
 INSERT INTO spind_internal.scopes
 SELECT run_id, (options ->> 'threshold')::float8, (options ->> 'nested')::boolean, relids, attnums,
-       ARRAY(SELECT min(relowner) FROM pg_class WHERE oid = ANY (relids) HAVING count(DISTINCT relowner) = 1)
+       ARRAY(SELECT min(relowner) FROM pg_class WHERE oid = ANY (relids) HAVING count(DISTINCT relowner) = 1), '{}'
 FROM @extschema@.spind_run_columns JOIN spind_internal.runs USING (run_id) WHERE is_current;
 
 INSERT INTO spind_internal.evidence

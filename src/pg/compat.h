@@ -83,6 +83,15 @@ inline List* grouped_expressions([[maybe_unused]] const RangeTblEntry& entry) {
 #endif
 }
 
+// Before version 17 it is part of the join tree.
+inline Node* merge_condition([[maybe_unused]] const Query& query) {
+#if PG_VERSION_NUM >= 170000
+  return query.mergeJoinCondition;
+#else
+  return nullptr;
+#endif
+}
+
 inline void insert_index_tuples(ResultRelInfo* table, TupleTableSlot* row, EState* executor) {
 #if PG_VERSION_NUM >= 160000
   ExecInsertIndexTuples(table, row, executor, false, false, nullptr, NIL, false);

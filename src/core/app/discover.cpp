@@ -5,6 +5,7 @@
 #include "core/app/queried/counts.h"
 #include "core/app/reading.h"
 #include "core/app/runs.h"
+#include "core/app/workload/workload.h"
 #include "core/engine/errors.h"
 
 namespace spind::app {
@@ -30,8 +31,12 @@ void discover(Host& host, Request request, const std::function<void(const Result
   report_omissions(database, request, contents.omissions, !contents.tables.empty());
 
   std::optional<rank::Suggestions> ranking;
+  workload::Gathered workload;
   if (request.options.for_suggestions) {
-    ranking.emplace(contents.schema, reading.scan->facts_for_ranking(), database.interrupt_check());
+    workload = workload::gather_joins(database, *reading.scan, contents);
+    rank::Catalog facts = reading.scan->facts_for_ranking();
+    facts.joins = std::move(workload.joins);
+    ranking.emplace(contents.schema, std::move(facts), database.interrupt_check());
   }
   try {
     reading.engine.run(ranking ? ranking->parent_hints() : nullptr);
@@ -65,6 +70,7 @@ void discover(Host& host, Request request, const std::function<void(const Result
   if (request.store) {
     records.run.role = database.role();
     records.run.started_at = started_at;
+    records.scope.authors = std::move(workload.authors);
     add_costs(records.run, reading, totals.stored);
     finish_run(host, records, ranking.has_value());
   }

@@ -15,6 +15,10 @@
 
 namespace spind::app {
 
+namespace workload {
+struct Code;
+}
+
 // What a request took in, but was not read.
 struct Omissions {
   std::vector<Skipped> skipped;
@@ -61,7 +65,11 @@ class Scan {
   virtual engine::Leader& leader() = 0;
   // Reads each table once, all under one snapshot.
   virtual Contents read(const Request& request) = 0;
+  // All but the joins.
   virtual rank::Catalog facts_for_ranking() = 0;
+  // Tells the code's finder of its equalities, as far as it can be read.  Runs none of it, and
+  // neither fails nor speaks because of what it says.
+  virtual void parse(const workload::Code& code) = 0;
   // Has the database see the catalogs and privileges of now, as much may have happened meanwhile.
   virtual void catch_up() = 0;
 

@@ -15,7 +15,7 @@ Scope scope_of(const Contents& contents, const Request& request, RunId run_id) {
   for (const Contents::TableRead& table : contents.tables) {
     for (const Attnum attnum : table.opened) columns.emplace(table.id, attnum);
   }
-  Scope scope{run_id, request.options.counting.threshold, request.nested, {}, {}, {}};
+  Scope scope{run_id, request.options.counting.threshold, request.nested, {}, {}, {}, {}};
   for (const auto& [table, attnum] : columns) {
     scope.relids.push_back(table);
     scope.attnums.push_back(attnum);

@@ -7,6 +7,7 @@ namespace {
 
 constexpr const char* kHiddenReasons =
     "the score and its reasons are hidden, because the run also read what you may not read";
+constexpr Oid kReadAllStats = 3375;  // the role pg_read_all_stats
 
 }  // namespace
 
@@ -49,6 +50,12 @@ const Run* Reader::current_run(RunId id) {
 
 // Dropping a table must not show anyone more than before.
 bool Reader::may_read_all(const Scope& scope) {
+  // As pg_stat_statements has it, to be a member of a role is not enough.
+  const auto is_caller = [&](Oid role) { return role == database_.role(); };
+  if (!std::ranges::all_of(scope.authors, is_caller) &&
+      !database_.has_privileges_of(kReadAllStats)) {
+    return false;
+  }
   const bool could_read_all = std::ranges::any_of(
       scope.readers, [&](Oid role) { return database_.has_privileges_of(role); });
   for (std::size_t i = 0; i < scope.relids.size(); ++i) {

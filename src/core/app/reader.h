@@ -2,7 +2,8 @@
 //
 // What is known of a relationship needs the right to read both its sides, as a row of pg_stats
 // needs that to its column.  Scores, reasons and runners-up depend on everything that a run read,
-// so they are only for the role that ran and for those who may read all of it.
+// so they are only for the role that ran and for those who may read all of it.  That includes the
+// statements whose joins it counted.
 #pragma once
 
 #include <map>

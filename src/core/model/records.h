@@ -69,6 +69,8 @@ struct Scope {
   Attnums attnums;
   // Some roles that could read all of them at the time, for when one has been dropped.
   std::vector<Oid> readers;
+  // The roles whose statements in pg_stat_statements it took as evidence.
+  std::vector<Oid> authors;
 
   static void fields(auto& self, auto&& visit) {
     visit("run_id", self.run_id);
@@ -77,6 +79,7 @@ struct Scope {
     visit("relids", self.relids);
     visit("attnums", self.attnums);
     visit("readers", self.readers);
+    visit("authors", self.authors);
   }
 };
 

@@ -46,12 +46,27 @@ struct ForeignKey {
   bool is_valid = true;
 };
 
+struct JoinUses {
+  bool is_in_view = false;
+  bool is_in_trigger = false;
+  bool is_in_function = false;
+  std::uint64_t calls = 0;  // of the statements that make the join
+
+  bool operator==(const JoinUses&) const = default;
+};
+
+// All that some code equates between two rows, pair by pair.  Either side may be the parent's.
+struct Join {
+  Columns left;
+  Columns right;
+  JoinUses uses;
+};
+
 struct Catalog {
   std::vector<TableFacts> tables;    // by TableId
   std::vector<ColumnFacts> columns;  // by ColumnId
   std::vector<ForeignKey> foreign_keys;
-  // Columns that some view compares with "=", in either order.
-  std::vector<engine::ColumnPair> joins;
+  std::vector<Join> joins;  // workload.h says which links they speak for
 };
 
 }  // namespace spind::rank

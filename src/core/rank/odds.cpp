@@ -10,10 +10,6 @@ namespace {
 
 using std::string;
 
-std::uint64_t join_of(ColumnId a, ColumnId b) {
-  return (std::uint64_t{std::min(a, b)} << 32U) | std::max(a, b);
-}
-
 struct NameTerm {
   double odds;
   const char* reason;
@@ -78,30 +74,37 @@ class Scales::Tally {
   double odds_ = 0;
 };
 
-Scales::Scales(const Facts& facts) : facts_(facts) {
-  for (const auto& [a, b] : facts.catalog.joins) joins_.insert(join_of(a, b));
-}
+Scales::Scales(const Facts& facts) : facts_(facts), workload_(facts) {}
 
 double Scales::weigh(const Link& link, const Habit& habit, std::vector<string>* reasons) const {
   Tally tally(link, reasons);
   weigh_name(tally, habit);
-  return tally.odds() + weigh_without_names(link, habit, reasons);
+  return weigh_rest(tally, habit);
 }
 
 double Scales::weigh_without_names(const Link& link, const Habit& habit,
                                    std::vector<string>* reasons) const {
   Tally tally(link, reasons);
+  return weigh_rest(tally, habit);
+}
+
+double Scales::weigh_rest(Tally& tally, const Habit& habit) const {
+  const Link& link = tally.link;
   weigh_values(tally, habit);
   weigh_parent(tally);
   weigh_column(tally);
   weigh_types(tally);
   if (link.is_composite()) weigh_pairs(tally, habit);
-  return tally.odds();
+  const Joined* joined = workload_.find(link.dep(), link.ref());
+  if (joined == nullptr) return tally.odds();
+  for (const char* reason : joined->reasons()) tally.add(0, reason);
+  return joined->weigh(tally.odds());
 }
 
 const char* Scales::doubt_about(const Link& link) const {
   const Surprise& surprise = link.surprise;
-  if (joins_.contains(join_of(link.anchor.dep, link.anchor.ref))) return nullptr;
+  const Joined* joined = workload_.find(link.dep(), link.ref());
+  if (joined != nullptr && joined->is_conclusive()) return nullptr;
   if (link.is_close_call || link.better_named) return "check it: another parent is possible";
   if (link.has_weak_key) return "check it: the values may be copies, not references";
   if (surprise.matched < weight::kFewestValues || link.counts().total < weight::kFewestRows) {
@@ -245,9 +248,6 @@ void Scales::weigh_column(Tally& tally) const {
   }
   if (link.is_own_key && link.orphan_rows() > 0) tally.add(weight::kOwnKeyOrphans);
   if (column.is_indexed) tally.add(weight::kIndexed, "the column has an index");
-  if (!joins_.empty() && joins_.contains(join_of(link.anchor.dep, link.anchor.ref))) {
-    tally.add(weight::kJoinedInView, "a view joins these columns");
-  }
 }
 
 void Scales::weigh_types(Tally& tally) const {

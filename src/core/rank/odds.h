@@ -3,11 +3,11 @@
 
 #include <cstdint>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "core/rank/habit.h"
 #include "core/rank/link.h"
+#include "core/rank/workload.h"
 
 namespace spind::rank {
 
@@ -30,6 +30,7 @@ class Scales {
  private:
   class Tally;
 
+  double weigh_rest(Tally& tally, const Habit& habit) const;
   void weigh_name(Tally& tally, const Habit& habit) const;
   void weigh_missing_name(Tally& tally, const Habit& habit) const;
   void weigh_values(Tally& tally, const Habit& habit) const;
@@ -39,7 +40,7 @@ class Scales {
   void weigh_pairs(Tally& tally, const Habit& habit) const;
 
   const Facts& facts_;
-  std::unordered_set<std::uint64_t> joins_;
+  Workload workload_;
 };
 
 // Squeezes the scores from medium upwards into the lower part of the medium band, in order.

@@ -77,7 +77,6 @@ inline constexpr double kOwnCounter = -3;
 inline constexpr double kGenerated = -8;
 inline constexpr double kExtendsTable = -2;
 inline constexpr double kIndexed = 1;
-inline constexpr double kJoinedInView = 6;
 
 // Types.
 inline constexpr double kSameDomain = 2;

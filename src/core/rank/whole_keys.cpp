@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/rank/workload.h"
+
 namespace spind::rank {
 namespace {
 
@@ -162,10 +164,20 @@ class Proposer {
 }  // namespace
 
 std::vector<Candidate> whole_key_candidates(const Facts& facts, const WholeKeyBudget& budget) {
-  if (facts.findings.into_key_parts.empty()) return {};
-  std::map<Sides, Naming> proposed = Proposer(facts, budget).propose();
+  std::map<Sides, Naming> proposed;
+  if (!facts.findings.into_key_parts.empty()) proposed = Proposer(facts, budget).propose();
+  const Workload workload(facts);
+  const std::size_t narrowest = budget.levels_were_complete || workload.all().empty() ? 2 : 1;
+  for (const Joined& joined : workload.all()) {
+    const auto& [dep, ref] = joined.sides;
+    if (dep.size() >= narrowest && dep.size() <= budget.max_arity &&
+        can_compare(facts.schema, joined.sides)) {
+      proposed[{dep, ref}] = kJoinedNaming;
+    }
+  }
+  if (proposed.empty()) return {};
   for (const engine::Dependency& known : facts.findings.into_keys) {
-    if (known.dep.size() > 1) proposed.erase({known.dep, known.ref});
+    if (known.dep.size() >= narrowest) proposed.erase({known.dep, known.ref});
   }
   std::vector<const std::pair<const Sides, Naming>*> ranked;
   ranked.reserve(proposed.size());

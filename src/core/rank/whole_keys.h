@@ -1,5 +1,6 @@
 // Composite foreign keys that the search by levels cannot find: those that share a column with
-// their parent's key, and those that hold although one of their columns alone does not.
+// their parent's key, and those that hold although one of their columns alone does not.  Also
+// whatever a join speaks for, if that search may have missed it.
 #pragma once
 
 #include <cstddef>

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "pg/catalog/view_joins.h"
 #include "pg/compat.h"
 #include "pg/datums.h"
 #include "pg/session.h"
@@ -45,13 +44,6 @@ constexpr const char* kForeignKeys = R"(
     WHERE conrelid = ANY ($1) AND contype = 'f'
       AND NOT EXISTS (SELECT FROM pg_constraint p
                       WHERE p.oid = c.conparentid AND p.conrelid = c.conrelid))";
-
-constexpr const char* kViewRules = R"(
-    SELECT oid FROM pg_rewrite
-    WHERE ev_type = '1' AND oid IN (
-        SELECT objid FROM pg_depend
-        WHERE classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass
-          AND refobjid = ANY ($1)))";
 
 bool calls_uuid_function(Node* node, void* context) {
   if (node == nullptr) return false;
@@ -150,13 +142,6 @@ class FactReader {
     });
     for_each_row(kIndexes, [&](const Row& row) { add_index(row); });
     for_each_row(kForeignKeys, [&](const Row& row) { add_foreign_key(row); });
-    for_each_row(kViewRules, [&](const Row& row) {
-      for (const ViewJoin& join : joins_in_view(DatumGetObjectId(row[0]))) {
-        const auto left = find(join.left.relid, join.left.attnum);
-        const auto right = find(join.right.relid, join.right.attnum);
-        if (left && right) catalog_.joins.push_back({*left, *right});
-      }
-    });
     return std::move(catalog_);
   }
 

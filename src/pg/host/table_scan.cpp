@@ -7,6 +7,7 @@
 #include "pg/run/workers.h"
 #include "pg/settings.h"
 #include "pg/store/table_store.h"
+#include "pg/workload/parse.h"
 
 namespace spind::pg {
 namespace {
@@ -46,6 +47,7 @@ class TableScan final : public app::Scan {
   }
 
   rank::Catalog facts_for_ranking() override { return read_catalog_facts(inventory_); }
+  void parse(const workload::Code& code) override { parse_code(code); }
 
   void catch_up() override {
     renew_snapshot();

@@ -41,6 +41,7 @@ void visit_mentions(auto& record, auto&& column, auto&& role) {
     for (std::size_t i = 0; i < record.relids.size(); ++i)
       column(record.relids[i], record.attnums.at(i));
     for (model::Oid& reader : record.readers) role(reader);
+    for (model::Oid& author : record.authors) role(author);
   }
   if constexpr (requires { record.role; }) role(record.role);
   if constexpr (requires { record.dep_owner; }) {

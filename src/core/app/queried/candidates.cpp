@@ -6,6 +6,7 @@
 
 #include "core/rank/shortlist.h"
 #include "core/rank/whole_keys.h"
+#include "core/rank/workload.h"
 
 namespace spind::app {
 namespace {
@@ -16,12 +17,10 @@ using rank::NameMatch;
 using rank::Naming;
 
 constexpr std::size_t kParentsPerColumn = 4;
-// A query costs the rows of both sides.  Where a name or a view points to the parent, each cell
+// A query costs the rows of both sides.  Where a name or a join points to the parent, each cell
 // that the run read allows one more.
 constexpr engine::Budget kNamedBudget{500, 1'000'000};
 constexpr engine::Budget kGuessBudget{50, 200'000};
-// No name is as good as this.
-constexpr Naming kJoined{NameMatch::kTable, 2};
 
 bool is_telling(Naming naming) { return naming.match > NameMatch::kSharedWord; }
 
@@ -42,10 +41,7 @@ class Proposer {
     if (deps.empty()) return {};
     add_named(deps);
     add_guesses(deps);
-    for (const auto& [a, b] : facts_.catalog.joins) {
-      grow({a, b}, kJoined);
-      grow({b, a}, kJoined);
-    }
+    add_joined();
     remove_explained();
     return std::move(proposed_);
   }
@@ -84,6 +80,17 @@ class Proposer {
       for (const ColumnId ref : shortlist.parents_of(dep, kParentsPerColumn, can_pair)) {
         const Naming naming = facts_.names.of_column(dep, ref);
         if (is_telling(naming)) grow({dep, ref}, naming);
+      }
+    }
+  }
+
+  void add_joined() {
+    const rank::Workload workload(facts_);
+    const auto can_pair = [&](ColumnId dep, ColumnId ref) { return fits(dep, ref); };
+    for (const rank::Joined& joined : workload.all()) {
+      const auto& [dep, ref] = joined.sides;
+      if (is_target(facts_.keys[facts_.keys.find(ref)]) && std::ranges::equal(dep, ref, can_pair)) {
+        add(dep, ref, rank::kJoinedNaming);
       }
     }
   }
