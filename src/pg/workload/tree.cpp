@@ -72,7 +72,9 @@ class QueryTree {
   }
 
   [[nodiscard]] const QueryTree& above(Index levels) const {
-    return levels == 0 || outer_ == nullptr ? *this : outer_->above(levels - 1);
+    const QueryTree* level = this;
+    for (; levels > 0 && level->outer_ != nullptr; --levels) level = level->outer_;
+    return *level;
   }
 
   Fields fields_of(const RangeTblEntry& entry) {

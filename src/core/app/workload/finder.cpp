@@ -31,27 +31,33 @@ JoinFinder::Sides sides_of(const auto& pairs) {
 
 }  // namespace
 
-JoinFinder::JoinFinder(Database& database, const Contents& contents) : numbers_(1) {
+JoinFinder::JoinFinder(Database& database, const Contents& contents) {
   Oids tables;
   for (const Contents::TableRead& table : contents.tables) {
     tables.insert(table.id);
-    by_name_.emplace(kept(table.name), &(known_[table.id] = {kept(table.schema), {}}));
+    file(tables_, table.id, table.schema, table.name);
   }
   for (engine::ColumnId id = 0; id < contents.columns.size(); ++id) {
     if (contents.schema.columns[id].stands_alone) continue;
-    field_at(known_[contents.table_of(id).id].fields, contents.columns[id].attnum) = {"", 1, id};
+    field_at(fields_[contents.table_of(id).id], contents.columns[id].attnum) = {"", 1, id};
   }
   database.query(kColumnNames, {array_of(tables)}, [&](Row row) {
-    Fields& fields = known_[row.take<Oid>()].fields;
+    Fields& fields = fields_[row.take<Oid>()];
     Field& field = field_at(fields, row.take<Attnum>());
     field.name = kept(row.take<std::string>());
   });
 }
 
+void JoinFinder::file(ByName& list, Oid id, std::string_view schema, std::string_view name) {
+  for (const std::string_view qualifier : {kept(schema), std::string_view()}) {
+    const auto [entry, is_new] = list.try_emplace({qualifier, kept(name)}, id);
+    if (!is_new) entry->second = 0;
+  }
+}
+
 void JoinFinder::add_view(Oid id, std::string_view schema, std::string_view name, Fields fields) {
   for (Field& field : fields) field.name = kept(field.name);
-  const auto [entry, is_new] = known_.emplace(id, Known{kept(schema), std::move(fields), true});
-  if (is_new) by_name_.emplace(kept(name), &entry->second);
+  if (fields_.try_emplace(id, std::move(fields)).second) file(views_, id, schema, name);
 }
 
 Relation JoinFinder::mention(Relation relation) {
@@ -65,19 +71,14 @@ Relation JoinFinder::mention(Relation relation) {
 }
 
 Relation JoinFinder::mention(Oid id) {
-  const auto entry = known_.find(id);
-  return entry == known_.end() ? unknown_relation() : mention(Relation{entry->second.fields});
+  const auto entry = fields_.find(id);
+  return entry == fields_.end() ? unknown_relation() : mention(Relation{entry->second});
 }
 
 Relation JoinFinder::mention(std::string_view schema, std::string_view name) {
-  std::vector<const Known*> found;
-  for (auto [at, end] = by_name_.equal_range(name); at != end && found.size() < 2; ++at) {
-    const Known& known = *at->second;
-    if (known.is_view && !found.empty() && !found[0]->is_view) break;
-    if (schema.empty() || known.schema == schema) found.push_back(&known);
-  }
-  if (found.size() != 1) return unknown_relation();
-  Relation relation = mention(Relation{found[0]->fields});
+  const ByName& list = tables_.contains({schema, name}) ? tables_ : views_;
+  const auto entry = list.find({schema, name});
+  Relation relation = mention(entry == list.end() ? 0 : entry->second);
   std::erase_if(relation.fields, [](const Field& field) { return field.name.empty(); });
   return relation;
 }

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -51,22 +52,21 @@ class JoinFinder {
   std::set<Sides> take_joins();
 
  private:
-  struct Known {
-    std::string_view schema;
-    Fields fields;
-    bool is_view = false;
-  };
+  // By schema, or by none, and name.  0 where that is ambiguous.
+  using ByName = std::map<std::pair<std::string_view, std::string_view>, Oid>;
   using Pairs = std::set<std::pair<engine::ColumnId, engine::ColumnId>>;
 
   std::string_view kept(std::string_view name) { return *names_.emplace(name).first; }
+  void file(ByName& list, Oid id, std::string_view schema, std::string_view name);
 
-  std::set<std::string, std::less<>> names_;
-  std::map<Oid, Known> known_;
-  std::multimap<std::string_view, const Known*> by_name_;
+  std::set<std::string> names_;
+  std::map<Oid, Fields> fields_;
+  ByName tables_;
+  ByName views_;
   // By their two mentions, and then by alternative, of which 0 is none.
   std::map<std::pair<std::size_t, std::size_t>, std::map<std::size_t, Pairs>> equalities_;
   std::size_t alternative_ = 0;
-  std::size_t numbers_ = 0;
+  std::size_t numbers_ = 0;  // given to mentions and alternatives
   Effort effort_;
 };
 

@@ -44,14 +44,17 @@ void Scope::assign(std::string_view name, const Fields& row) {
 
 // The query ran, so a name that a known table has is in no unknown one beside it.
 Field Scope::find(std::string_view qualifier, std::string_view name) const {
-  const Relation* relation = qualifier.empty() ? &all_ : look_up(&Scope::items_, qualifier);
-  if (relation == nullptr) return {name};
-  const Fields& fields = relation->fields;
-  effort_.spend(1 + fields.size());
-  const auto matches = std::ranges::count(fields, name, &Field::name);
-  if (matches == 1) return *std::ranges::find(fields, name, &Field::name);
-  const bool is_outside = matches == 0 && qualifier.empty() && !all_.is_open && outer_ != nullptr;
-  return is_outside ? outer_->find(qualifier, name) : Field{name};
+  for (const Scope* scope = this; scope != nullptr; scope = scope->outer_) {
+    const Relation* relation =
+        qualifier.empty() ? &scope->all_ : look_up(&Scope::items_, qualifier);
+    if (relation == nullptr) break;
+    const Fields& fields = relation->fields;
+    effort_.spend(1 + fields.size());
+    const auto matches = std::ranges::count(fields, name, &Field::name);
+    if (matches == 1) return *std::ranges::find(fields, name, &Field::name);
+    if (matches > 1 || relation->is_open || !qualifier.empty()) break;
+  }
+  return {name};
 }
 
 Relation Scope::star(std::string_view qualifier) const {

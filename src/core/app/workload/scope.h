@@ -48,8 +48,6 @@ class Scope {
   explicit Scope(Effort& effort) : effort_(effort) {}
   explicit Scope(const Scope* outer) : effort_(outer->effort_), outer_(outer) {}
 
-  [[nodiscard]] const Scope* outer() const { return outer_; }
-
   // A CTE or a transition table.  It hides any table of that name.
   void define(std::string_view name, Relation relation);
   [[nodiscard]] const Relation* defined(std::string_view name) const;

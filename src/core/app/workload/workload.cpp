@@ -28,14 +28,18 @@ constexpr const char* kViews = R"(
          JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace
     ORDER BY height, id)";
 
-// Those of the server, whose ids are below 16384, and of extensions know no user's tables.
+// The shortest first.  Those of the server, whose ids are below 16384, and of extensions know no
+// user's tables.
 constexpr const char* kFunctions = R"(
-    SELECT p.oid, CASE WHEN prosqlbody IS NULL THEN lanname END, body
-    FROM pg_proc p JOIN pg_language l ON l.oid = prolang, coalesce(prosqlbody::text, prosrc) body
-    WHERE p.oid >= 16384 AND lanname IN ('sql', 'plpgsql') AND octet_length(body) <= %s
-      AND NOT EXISTS (SELECT FROM pg_depend
-                      WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e')
-    ORDER BY octet_length(body), p.oid)";
+    SELECT id, language, body
+    FROM (SELECT p.oid AS id, CASE WHEN prosqlbody IS NULL THEN lanname END AS language, body,
+                 sum(octet_length(body)) OVER (ORDER BY octet_length(body), p.oid) AS bytes
+          FROM pg_proc p JOIN pg_language l ON l.oid = prolang,
+               coalesce(prosqlbody::text, prosrc) body
+          WHERE p.oid >= 16384 AND lanname IN ('sql', 'plpgsql') AND octet_length(body) <= %s
+            AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass
+                                                    AND objid = p.oid AND deptype = 'e')) functions
+    WHERE bytes <= %s)";
 
 constexpr const char* kTriggers = R"(
     SELECT DISTINCT tgfoid, tgrelid, tgnewtable, tgoldtable FROM pg_trigger
@@ -131,8 +135,8 @@ class Gatherer {
   void read_functions() {
     std::multimap<std::string, Strings> triggers;
     for (const Strings& row : rows_of(subst(kTriggers, tables_))) triggers.emplace(row[0], row);
-    std::size_t bytes = 0;
-    for (const Strings& row : rows_of(subst(kFunctions, kLongestText))) {
+    std::size_t repeated = 0;
+    for (const Strings& row : rows_of(subst(kFunctions, kLongestText, kMostText))) {
       const std::string& body = row[2];
       const Language language = row[1].empty()    ? Language::kTree
                                 : row[1] == "sql" ? Language::kSql
@@ -140,13 +144,12 @@ class Gatherer {
       auto [trigger, end] = triggers.equal_range(row[0]);
       const bool is_trigger = trigger != end;
       do {
-        if ((bytes += body.size()) > kMostText) return;
         Scope variables(finder_.effort());
         if (is_trigger) add_rows_of(trigger++->second, variables);
         read({language, body, variables, finder_}, [&](Tallied& join) {
           (is_trigger ? join.uses.is_in_trigger : join.uses.is_in_function) = true;
         });
-      } while (trigger != end);
+      } while (trigger != end && (repeated += body.size()) <= kMostText);
     }
   }
 
