@@ -202,5 +202,21 @@ SELECT count(*) > 0 FROM joined();
 SELECT ref_table, condition, confidence FROM spind_fk_suggestions
 WHERE label = 'workload' AND dep_table = 't' ORDER BY 1, 2;
 
+-- A join outweighs all that speaks against a few small numbers under an odd name, even among many
+-- tables whose other references are well named.
+CALL start('red_id', 'blue_id');
+ALTER TABLE t ADD via int;
+UPDATE t SET via = 1 + red_id % 3;
+DO $$ BEGIN
+    FOR n IN 1..20 LOOP
+        EXECUTE format('CREATE TABLE %I (id int PRIMARY KEY, red_id int, blue_id int)', 'list' || n);
+        EXECUTE format('INSERT INTO %I SELECT id, 31 - id, id / 2 + 1 FROM red', 'list' || n);
+    END LOOP;
+END $$;
+SELECT joined();
+SELECT count(*) FROM spind_fk_suggestions WHERE label = 'workload' AND dep_columns = '{via}';
+CREATE VIEW v1 AS SELECT 1 FROM t JOIN list7 ON via = id;
+SELECT joined();
+
 DELETE FROM spind_runs WHERE label = 'workload';
 DROP SCHEMA workload, workload_other CASCADE;
