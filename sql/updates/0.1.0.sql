@@ -122,8 +122,9 @@ BEGIN
     END IF;
 
     -- All else that was in the user's schema goes.  Nothing cascades, so a user's object that
-    -- depends on one of these stops the update.
-    obsolete := 'TABLE spind_internal.spind_decision'::text || ARRAY(
+    -- depends on one of these stops the update.  The name spind_recount was an internal function's.
+    obsolete := ARRAY['TABLE spind_internal.spind_decision',
+                      'FUNCTION @extschema@.spind_recount(@extschema@.spind_relationship)'] || ARRAY(
         SELECT format('%s %s', replace(type, 'composite ', ''), identity)
         FROM pg_depend JOIN pg_extension e ON e.oid = refobjid, pg_identify_object(classid, objid, 0)
         WHERE deptype = 'e' AND extname = 'spind' AND schema <> 'spind_internal' AND identity !~ '[]]$'
