@@ -39,7 +39,7 @@ test_pg_upgrade() {
   check "the objects are those of a fresh install" prints "$scratch/objects" ask app objects
   ask newer behaviour >"$scratch/behaviour"
   check "and behave as they do" prints "$scratch/behaviour" ask app behaviour
-  check "a plan keeps ON DELETE CASCADE" grep -q 'children ADD .* ON DELETE CASCADE' "$scratch/actual"
+  check "a plan keeps ON DELETE CASCADE" grep -Pzq 'children ADD .*\n.* ON DELETE CASCADE' "$scratch/actual"
   check "another role's view is refused" grep -q "would run its owner's code" "$scratch/actual"
   check "the next run finds the same" answers app "SET ROLE keeper;
     SELECT count(*) > 0 FROM spind_discover(tables => '{app.posts, app.likes}', search => 'all', label => 'few');
