@@ -46,8 +46,8 @@ CREATE INDEX ON visits (customer_id) WHERE customer_id IS NOT NULL;
 SELECT plan(:id);
 
 -- Unique indexes that a foreign key cannot use, and the invalid one that a failed build leaves.
-CREATE TABLE codes (short text, code text, retired boolean, CONSTRAINT later UNIQUE (short) DEFERRABLE);
-CREATE UNIQUE INDEX in_use ON codes (short) WHERE NOT retired;
+CREATE TABLE codes (short text, code text, CONSTRAINT later UNIQUE (short) DEFERRABLE);
+CREATE UNIQUE INDEX in_use ON codes (short) WHERE short IS NOT NULL;
 CREATE TABLE uses (short varchar(5) PRIMARY KEY, code text UNIQUE);
 SELECT spind_declare('uses', '{short}', 'codes', '{short}') AS id \gset
 SELECT plan(:id);

@@ -48,7 +48,7 @@ WHERE status IN ('blocked', 'not_validated') ORDER BY 1;
 -- The live list agrees with the run, and the plan warns of what it does not repair.
 SELECT count(*) AS disagreements FROM spind_fk_suggestions s
 WHERE orphan_rows + placeholder_rows <> (SELECT coalesce(sum(rows), 0) FROM spind_orphans(s.id));
-SELECT note ~ 'the last count found 1:' AS warns FROM spind_ddl(pg_temp.id_of('visits')) WHERE sql ~ 'VALIDATE';
+SELECT note ~ 'before this plan, found 1:' AS warns FROM spind_ddl(pg_temp.id_of('visits')) WHERE sql ~ 'VALIDATE';
 
 SELECT verdict, parent, coverage, id = pg_temp.id_of('orders') AS has_id
 FROM spind_explain('orders', '{customer_id}') LIMIT 1;

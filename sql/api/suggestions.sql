@@ -4,14 +4,15 @@ CREATE OR REPLACE FUNCTION spind_internal.list_suggestions()
 RETURNS TABLE (id bigint, label text, dep_schema text, dep_table text, dep_columns text[],
                ref_schema text, ref_table text, ref_columns text[], condition text,
                score float8, confidence text, coverage float8, orphan_rows bigint, placeholder_rows bigint,
-               status text, reasons text[], decision text, run_id bigint, deleted_orphan_rows bigint)
+               status text, reasons text[], decision text, run_id bigint, deleted_orphan_rows bigint,
+               null_rows bigint, is_broken boolean)
 LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'spind_list_suggestions';
 COMMENT ON FUNCTION spind_internal.list_suggestions IS 'what spind_fk_suggestions shows';
 
 CREATE OR REPLACE VIEW @extschema@.spind_fk_suggestions WITH (security_invoker) AS
 SELECT * FROM spind_internal.list_suggestions();
 COMMENT ON VIEW @extschema@.spind_fk_suggestions IS
-    'the relationships that look like foreign keys and that no valid constraint enforces';
+    'the relationships that look like foreign keys and that no constraint keeps whole; the broken first';
 COMMENT ON COLUMN @extschema@.spind_fk_suggestions.id IS 'the same for the same relationship from run to run';
 COMMENT ON COLUMN @extschema@.spind_fk_suggestions.condition IS
     'the predicate on the dependent table under which the relationship holds';
@@ -24,6 +25,18 @@ COMMENT ON COLUMN @extschema@.spind_fk_suggestions.status IS
 COMMENT ON COLUMN @extschema@.spind_fk_suggestions.decision IS 'accepted, declared or NULL';
 COMMENT ON COLUMN @extschema@.spind_fk_suggestions.deleted_orphan_rows IS
     'soft-deleted rows with no parent, which also block the constraint; NULL for other suggestions';
+COMMENT ON COLUMN @extschema@.spind_fk_suggestions.null_rows IS 'rows that need no parent, since they have a null';
+COMMENT ON COLUMN @extschema@.spind_fk_suggestions.is_broken IS
+    'whether it has more orphans than the threshold allows, or any under a valid constraint';
+
+CREATE OR REPLACE FUNCTION spind_internal.list_unresolved()
+RETURNS TABLE (label text, dep_schema text, dep_table text, dep_columns text[], reason text, run_id bigint)
+LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'spind_list_unresolved';
+COMMENT ON FUNCTION spind_internal.list_unresolved IS 'what spind_unresolved shows';
+
+CREATE OR REPLACE VIEW @extschema@.spind_unresolved WITH (security_invoker) AS
+SELECT * FROM spind_internal.list_unresolved();
+COMMENT ON VIEW @extschema@.spind_unresolved IS 'the columns that look like references and have no suggestion, and why';
 
 CREATE OR REPLACE FUNCTION @extschema@.spind_explain(
     dep regclass, dep_columns text[], ref regclass DEFAULT NULL, ref_columns text[] DEFAULT NULL)

@@ -92,11 +92,22 @@ CREATE TABLE spind_internal.evidence (
     orphan_rows      bigint NOT NULL,
     placeholder_rows bigint NOT NULL,
     reasons          text[] NOT NULL,
-    deleted_orphan_rows bigint
+    deleted_orphan_rows bigint,
+    null_rows        bigint,
+    finding          text NOT NULL DEFAULT '',
+    is_broken        boolean NOT NULL DEFAULT false
 );
 CREATE INDEX ON spind_internal.evidence (dep_relid);
 COMMENT ON TABLE spind_internal.evidence IS
     'the likeliest parents of each set of columns, as the current runs ranked them';
+
+CREATE TABLE spind_internal.unresolved (
+    run_id           bigint NOT NULL,
+    relid            oid NOT NULL,
+    attnum           smallint NOT NULL,
+    reason           text NOT NULL
+);
+COMMENT ON TABLE spind_internal.unresolved IS 'what spind_unresolved shows';
 
 CREATE TABLE spind_internal.counts (
     run_id           bigint NOT NULL,
@@ -130,7 +141,8 @@ CREATE TABLE spind_internal.counts (
     below_threshold  boolean,
     change           text,
     note             text,
-    deleted_orphan_rows bigint
+    deleted_orphan_rows bigint,
+    null_rows        bigint
 );
 CREATE INDEX ON spind_internal.counts (run_id);
 CREATE INDEX ON spind_internal.counts (id);

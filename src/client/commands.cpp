@@ -173,6 +173,10 @@ int check(Database& database, const Options& options) {
   const Rendered rendered = render(database, options, counts);
   print(options, rendered.text);
 
+  if (rendered.verdicts.empty()) {
+    throw Failure{"no relationship is watched, so nothing was checked",
+                  "\"spind suggest\" lists the candidates, and \"spind accept ID\" watches one."};
+  }
   const auto uncounted = std::ranges::count(rendered.verdicts, kFailed);
   const auto violated = std::ranges::count(rendered.verdicts, kOrphansFound);
   const std::string of_all = subst("of %s relationships", rendered.verdicts.size());

@@ -21,7 +21,7 @@ Listing suggestions(const Parameter& label) {
       WHERE $1::text IS NULL OR id IN (
           SELECT jsonb_path_query(@extschema@.spind_export('json'::text, $1::text, NULL::regclass)::jsonb,
                                   '$.relationships[*] ? (@.label != null).id')::bigint)
-      ORDER BY score DESC NULLS LAST, id)",
+      ORDER BY is_broken DESC, score DESC NULLS LAST, id)",
           {label},
           "id, confidence, status, orphan_rows AS orphans, nullif(placeholder_rows, 0) AS "
           "placeholders, deleted_orphan_rows AS deleted_orphans," +

@@ -18,9 +18,10 @@ std::vector<Strings> read(Database& database, const Binding& binding, const std:
 
 Tally recount(Database& database, const Binding& binding) {
   const Strings row = read(database, binding, plan::recount_query(binding)).at(0);
-  Tally tally{std::stoll(row.at(0)), std::stoll(row.at(1)), std::stoll(row.at(2))};
+  Tally tally{std::stoll(row.at(0)), std::stoll(row.at(2)), std::stoll(row.at(3))};
+  tally.null_rows = std::stoll(row.at(1)) - tally.total;
   if (binding.relationship.skips_deleted_rows()) {
-    tally.deleted_orphan_rows = std::stoll(row.at(3)) - (tally.total - tally.matched());
+    tally.deleted_orphan_rows = std::stoll(row.at(4)) - (tally.total - tally.matched());
   }
   return tally;
 }

@@ -26,6 +26,19 @@ void discover(Host& host, Request request, const std::function<void(const Result
 
 std::vector<plan::Suggestion> suggestions(Host& host);
 
+struct ListedUnresolved {
+  Unresolved row;
+  std::string label;
+  Names names;  // of the dependent side
+
+  static void fields(const ListedUnresolved& self, auto&& visit) {
+    Unresolved::fields(self.row, visit);
+    visit("label", self.label);
+    Names::fields(self.names, visit);
+  }
+};
+std::vector<ListedUnresolved> unresolved(Host& host);
+
 struct Explanation {
   std::optional<Id> id;
   std::string verdict;

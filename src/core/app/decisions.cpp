@@ -73,7 +73,7 @@ std::optional<ListedDecision> as_listed(Reader& reader, Decision decision) {
   Database& database = reader.database();
   const bool may_read = reader.may_read(decision.relationship);
   std::string& subpath = decision.relationship.subpath;
-  if (!may_read && !subpath.empty()) subpath = kElidedSubpath;
+  if (!may_read && !shown_subpath(subpath).empty()) subpath = kElidedSubpath;
   if (!may_read && !database.has_privileges_of(decision.role)) decision.note.reset();
   if (std::string name = database.name_of_role(decision.role); !name.empty()) {
     decision.role_name = std::move(name);

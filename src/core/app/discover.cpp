@@ -4,6 +4,7 @@
 #include "core/app/outcome.h"
 #include "core/app/queried/counts.h"
 #include "core/app/reading.h"
+#include "core/app/review/review.h"
 #include "core/app/runs.h"
 #include "core/app/workload/workload.h"
 #include "core/engine/errors.h"
@@ -48,13 +49,14 @@ void discover(Host& host, Request request, const std::function<void(const Result
     ranking->rank(leader, reading.engine,
                   [&](const rank::Facts& facts) { return count_by_query(host, reading, facts); });
   }
+  RunRecords records = records_of(reading, request, ranking ? &*ranking : nullptr);
+  if (ranking) review(host, reading, ranking->facts(), records);
   const rank::ResultOrder order(reading.engine.results(), ranking ? &*ranking : nullptr,
                                 database.interrupt_check());
   reading.scan->close();
 
   leader.enter(engine::Phase::kStore);
-  const RunId run_id = request.store ? start_run(host, request.label) : 0;
-  RunRecords records = records_of(reading, request, ranking ? &*ranking : nullptr, run_id);
+  if (request.store) start_run(host, records.run);
   Totals totals{.tables = contents.tables.size()};
   std::int64_t room = request.options.search == engine::Search::kAuto
                           ? kMostStoredByDefault
@@ -74,7 +76,7 @@ void discover(Host& host, Request request, const std::function<void(const Result
     add_costs(records.run, reading, totals.stored);
     finish_run(host, records, ranking.has_value());
   }
-  if (ranking) totals.missing_keys = count_unsettled(host, records.evidence);
+  if (ranking) count_unsettled(host, records.evidence, totals);
   report_outcome(database, request, contents.omissions, totals);
 }
 

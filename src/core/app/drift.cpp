@@ -121,11 +121,13 @@ class Drift {
     const std::optional<Binding> binding = reader_.bind(sides);
     if (!binding) return end(Change::kGone, "a table or column was dropped");
     describe(count, *binding);
-    if (std::string settled = reader_.registry().why_settled(*binding); !settled.empty()) {
+    if (std::string settled = reader_.registry().why_settled(*binding, followed.evidence);
+        !settled.empty()) {
       return end(Change::kGone, std::move(settled)) && !reader_.registry().is_rejected(sides);
     }
 
-    if (followed.evidence != nullptr && plan::engine_agrees(*binding)) {
+    if (followed.evidence != nullptr &&
+        (followed.evidence->is_queried || plan::engine_agrees(*binding))) {
       count.set_tally(followed.evidence->tally);
     } else if (was_read(sides)) {
       try_recount(reader_.database(), count, *binding);

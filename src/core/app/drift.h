@@ -13,7 +13,8 @@ struct RunRecords {
   Run run;
   Scope scope;
   std::vector<Skipped> skipped;
-  std::vector<Evidence> evidence;
+  std::vector<Evidence> evidence{};
+  std::vector<Unresolved> unresolved{};
 };
 
 // The run and its ids must have been stored.  `earlier` is the comparable run, or 0.

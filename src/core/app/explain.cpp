@@ -5,6 +5,7 @@
 #include "core/app/naming.h"
 #include "core/app/no_parent.h"
 #include "core/app/suggestions.h"
+#include "core/model/subpath.h"
 #include "core/plan/sql/queries.h"
 #include "core/plan/sql/rows.h"
 
@@ -27,7 +28,8 @@ class Explainer {
     std::map<Relationship, const Evidence*> newest;
     for (const Evidence& row : reader_.evidence()) {
       const Relationship& sides = row.relationship;
-      if (sides.dep_attnums == side.dep_attnums && sides.subpath == side.subpath) {
+      if (sides.dep_attnums == side.dep_attnums &&
+          shown_subpath(sides.subpath) == shown_subpath(side.subpath)) {
         newest.try_emplace(sides, &row);
       }
     }
@@ -72,12 +74,12 @@ class Explainer {
     const bool is_suggested = suggestion != suggestions_.end();
 
     Strings reasons = is_suggested ? suggestion->evidence.reasons : evidence.reasons;
-    if (std::string settled = registry.why_settled(binding); !settled.empty()) {
+    if (std::string settled = registry.why_settled(binding, &evidence); !settled.empty()) {
       reasons.insert(reasons.begin(), std::move(settled));
     }
-    const char* verdict = plan::is_enforced(binding)    ? "enforced"
+    const char* verdict = is_suggested                  ? "suggested"
+                          : plan::is_enforced(binding)  ? "enforced"
                           : registry.is_rejected(sides) ? "rejected"
-                          : is_suggested                ? "suggested"
                           : evidence.place > 1          ? "runner_up"
                                                         : "not_suggested";
     return {{id, verdict,
@@ -129,8 +131,14 @@ std::vector<Explanation> explain(Host& host, const NamedSide& dep, const NamedSi
     asked = named_relationship(reader, dep, ref);
     if (is_missing()) parents.push_back(explainer.unranked_parent(bound(reader, *asked)));
   }
-  if (parents.empty()) return {explain_no_parent(reader, side)};
-  return in_order(std::move(parents), is_asked);
+  const bool has_candidate = std::ranges::any_of(parents, [](const Parent& parent) {
+    const Explanation& row = parent.explanation;
+    return row.verdict != "not_suggested" || row.tally.value_or(Tally{}).matched() > 0;
+  });
+  std::vector<Explanation> listed = in_order(std::move(parents), is_asked);
+  if (!has_candidate && ref.table == 0)
+    listed.insert(listed.begin(), explain_no_parent(reader, side));
+  return listed;
 }
 
 std::vector<Explanation> explain(Host& host, Id id) {

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "core/app/watch.h"
+#include "core/model/subpath.h"
 
 namespace spind::app {
 namespace {
@@ -52,7 +53,7 @@ std::vector<Count> latest_counts(Reader& reader) {
 }
 
 ListedCount as_listed(Count count, bool is_latest) {
-  count.names.dep_columns.at(0) += count.relationship.subpath;
+  count.names.dep_columns.at(0) += shown_subpath(count.relationship.subpath);
   return {std::move(count), is_latest};
 }
 

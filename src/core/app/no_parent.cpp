@@ -88,7 +88,7 @@ class NoParent {
     bool was_opened = false;
     for (const Evidence& row : reader_.evidence()) {
       const Relationship& sides = row.relationship;
-      if (sides.subpath.empty()) continue;
+      if (shown_subpath(sides.subpath).empty()) continue;
       was_opened = true;
       if (row.is_suggested && sides.dep_attnums == side_.dep_attnums && side_.subpath.empty()) {
         found.insert(names_[0] + sides.subpath +

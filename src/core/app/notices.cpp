@@ -114,6 +114,11 @@ void report_outcome(Database& database, const Request& request, const Omissions&
               counted(omissions.unopened_columns, "array or JSON column", "array or JSON columns"));
   }
   database.notice(closing);
+  if (totals.broken_keys == 0) return;
+  database.notice(
+      {subst("%s broken", counted(totals.broken_keys, "reference is", "references are")),
+       request.store ? "They come first in spind_fk_suggestions." : "",
+       "Many rows have no parent, or some break a constraint that is marked valid."});
 }
 
 Error too_many_candidates(const engine::TooManyCandidates::Facts& facts,

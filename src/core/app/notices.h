@@ -23,6 +23,7 @@ struct Totals {
   std::uint64_t stored = 0;
   // Absent if the run made no suggestions.
   std::optional<std::uint64_t> missing_keys{};
+  std::uint64_t broken_keys = 0;
 };
 
 // The closing line.

@@ -7,7 +7,7 @@ namespace {
 
 std::int64_t as_bigint(std::uint64_t count) { return static_cast<std::int64_t>(count); }
 
-Scope scope_of(const Contents& contents, const Request& request, RunId run_id) {
+Scope scope_of(const Contents& contents, const Request& request) {
   std::set<ColumnAddress> columns;
   for (engine::ColumnId id = 0; id < contents.columns.size(); ++id) {
     columns.emplace(contents.table_of(id).id, contents.columns[id].attnum);
@@ -15,7 +15,7 @@ Scope scope_of(const Contents& contents, const Request& request, RunId run_id) {
   for (const Contents::TableRead& table : contents.tables) {
     for (const Attnum attnum : table.opened) columns.emplace(table.id, attnum);
   }
-  Scope scope{run_id, request.options.counting.threshold, request.nested, {}, {}, {}, {}};
+  Scope scope{0, request.options.counting.threshold, request.nested, {}, {}, {}, {}};
   for (const auto& [table, attnum] : columns) {
     scope.relids.push_back(table);
     scope.attnums.push_back(attnum);
@@ -23,14 +23,16 @@ Scope scope_of(const Contents& contents, const Request& request, RunId run_id) {
   return scope;
 }
 
-Evidence evidence_of(const Contents& contents, const rank::Evidence& ranked, const Run& run) {
+Evidence evidence_of(const Reading& reading, const rank::Evidence& ranked, const Run& run) {
+  const Contents& contents = reading.contents;
   Relationship sides =
       sides_of(contents, ranked.dependency.dep, ranked.dependency.ref).in_table_order();
   if (const auto& condition = ranked.condition) {
     sides.condition = {contents.columns[condition->column].attnum, condition->kind,
                        condition->value};
   }
-  Tally tally = tally_of(ranked.dependency);
+  Tally tally = reading.tally_of(ranked.dependency);
+  if (ranked.condition) tally.null_rows = as_bigint(ranked.null_rows);
   if (ranked.deleted_violations) tally.deleted_orphan_rows = as_bigint(*ranked.deleted_violations);
   return {run.run_id,   run.label, std::move(sides), ranked.place, ranked.is_suggested,
           ranked.score, tally,     ranked.reasons};
@@ -54,12 +56,11 @@ void set_side(const Contents& contents, const engine::Columns& columns, std::str
 }  // namespace
 
 RunRecords records_of(const Reading& reading, const Request& request,
-                      const rank::Suggestions* ranking, RunId run_id) {
+                      const rank::Suggestions* ranking) {
   const Contents& contents = reading.contents;
   const engine::Report& report = reading.engine.report();
-  RunRecords records{{}, scope_of(contents, request, run_id), contents.omissions.skipped, {}};
+  RunRecords records{{}, scope_of(contents, request), contents.omissions.skipped};
   Run& run = records.run;
-  run.run_id = run_id;
   run.label = request.label;
   run.options = request.as_json;
   run.tables_read = std::ssize(contents.tables);
@@ -69,13 +70,10 @@ RunRecords records_of(const Reading& reading, const Request& request,
     run.results.push_back(as_bigint(reading.engine.results().size(arity)));
   }
   run.complete_arity = report.complete_arity;
-  for (Skipped& skipped : records.skipped) {
-    skipped.run_id = run_id;
-    skipped.label = run.label;
-  }
+  for (Skipped& skipped : records.skipped) skipped.label = run.label;
   if (ranking == nullptr) return records;
   for (const rank::Evidence& ranked : ranking->evidence()) {
-    records.evidence.push_back(evidence_of(contents, ranked, run));
+    records.evidence.push_back(evidence_of(reading, ranked, run));
   }
   return records;
 }

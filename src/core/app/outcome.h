@@ -9,8 +9,9 @@
 
 namespace spind::app {
 
+// They have no run_id yet.
 RunRecords records_of(const Reading& reading, const Request& request,
-                      const rank::Suggestions* ranking, RunId run_id);
+                      const rank::Suggestions* ranking);
 
 // The result is valid only during the call.
 void for_each_result(const Reading& reading, const rank::ResultOrder& order, const Run& run,

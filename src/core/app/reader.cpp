@@ -95,6 +95,11 @@ const std::vector<Evidence>& Reader::evidence() {
   return visible;
 }
 
+const Evidence* Reader::evidence_for(const Relationship& relationship) {
+  const auto found = std::ranges::find(evidence(), relationship, &Evidence::relationship);
+  return found == evidence().end() ? nullptr : &*found;
+}
+
 std::vector<Result> Reader::results(const Where& where) {
   std::vector<Result> visible;
   store_.results().visit(where, [&](Result&& result) {
@@ -131,7 +136,7 @@ bool Reader::may_see(Count& count) {
   count.clear_tally();
   count.orphans_before.reset();
   count.condition.reset();
-  if (!sides.subpath.empty()) count.relationship.subpath = kElidedSubpath;
+  if (!shown_subpath(sides.subpath).empty()) count.relationship.subpath = kElidedSubpath;
   return count.change == Change::kGone;
 }
 

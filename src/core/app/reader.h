@@ -47,6 +47,8 @@ class Reader {
 
   // The newest first.
   const std::vector<Evidence>& evidence();
+  // The newest; null if there is none.
+  const Evidence* evidence_for(const Relationship& relationship);
   std::vector<Result> results(const Where& where);
   std::vector<Skipped> skipped();
 

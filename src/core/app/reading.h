@@ -1,6 +1,7 @@
 // Some tables that have been read, and the engine that works on them.
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "core/app/host.h"
@@ -15,6 +16,10 @@ struct Reading {
         contents(read(*scan, host.database.server(), request)),
         engine(scan->leader(), contents.schema, std::move(contents.chunks), request.options,
                std::move(contents.lone_columns)) {}
+
+  [[nodiscard]] Tally tally_of(const engine::Dependency& found) const;
+  // Counts plain relationships whatever their coverage, as far as the engine can compare them.
+  std::map<Relationship, Tally> measure(const std::vector<Relationship>& relationships);
 
   std::unique_ptr<Scan> scan;
   Contents contents;  // the engine has taken over its files
@@ -39,10 +44,17 @@ inline Relationship sides_of(const Contents& contents, const engine::Columns& de
   return sides;
 }
 
-inline Tally tally_of(const engine::Dependency& found) {
-  return {static_cast<std::int64_t>(found.counts.total),
-          static_cast<std::int64_t>(found.counts.violations - found.placeholder_rows),
-          static_cast<std::int64_t>(found.placeholder_rows)};
-}
+// From the catalog's numbers to the engine's.
+class ColumnIds {
+ public:
+  explicit ColumnIds(const Contents& contents);
+
+  // Nothing unless all the columns were read.  A condition or a subpath is passed over.
+  [[nodiscard]] std::optional<engine::Candidate> of(const Relationship& sides) const;
+  [[nodiscard]] std::optional<engine::ColumnId> of(Oid table, Attnum attnum) const;
+
+ private:
+  std::map<ColumnAddress, engine::ColumnId> ids_;
+};
 
 }  // namespace spind::app

@@ -23,6 +23,7 @@ void remove_results(Store& store, RunId run) {
   store.results().remove(its);
   store.skipped().remove(its);
   store.evidence().remove(its);
+  store.unresolved().remove(its);
   store.scopes().remove(its);
 }
 
@@ -48,8 +49,9 @@ void number_suggestions(Host& host, const std::vector<Evidence>& evidence) {
 
 }  // namespace
 
-RunId start_run(Host& host, const std::string& label) {
+void start_run(Host& host, Run& run) {
   Store& store = host.store;
+  const std::string& label = run.label;
   store.lock_label(label, host.database.role());
   for (Run& replaced : own_runs(host, label)) {
     if (!replaced.is_current || store.runs().remove({"run_id", replaced.run_id}) == 0) continue;
@@ -57,16 +59,21 @@ RunId start_run(Host& host, const std::string& label) {
     store.runs().add(replaced);
     remove_results(store, replaced.run_id);
   }
-  return store.next_run_id();
+  run.run_id = store.next_run_id();
 }
 
 void finish_run(Host& host, RunRecords& records, bool is_ranked) {
   Store& store = host.store;
   Scope& scope = records.scope;
   scope.readers = common_readers(host.database, {scope.relids.begin(), scope.relids.end()});
-  store.scopes().add(scope);
-  for (const Skipped& skipped : records.skipped) store.skipped().add(skipped);
-  for (const Evidence& row : records.evidence) store.evidence().add(row);
+  const auto add = [&](auto& shelf, auto& record) {
+    record.run_id = records.run.run_id;
+    shelf.add(record);
+  };
+  add(store.scopes(), scope);
+  for (Skipped& skipped : records.skipped) add(store.skipped(), skipped);
+  for (Evidence& row : records.evidence) add(store.evidence(), row);
+  for (Unresolved& row : records.unresolved) add(store.unresolved(), row);
   forget_dropped(host);
   number_suggestions(host, records.evidence);
   records.run.finished_at = host.database.now();
@@ -93,7 +100,7 @@ void forget_run(Store& store, const Run& run) {
   });
 }
 
-std::uint64_t count_unsettled(Host& host, const std::vector<Evidence>& evidence) {
+void count_unsettled(Host& host, const std::vector<Evidence>& evidence, Totals& totals) {
   Reader reader(host);
   Oids tables;
   for (const Evidence& row : evidence) {
@@ -101,10 +108,13 @@ std::uint64_t count_unsettled(Host& host, const std::vector<Evidence>& evidence)
   }
   reader.load(std::move(tables));
   const plan::Registry& registry = reader.registry();
-  return std::ranges::count_if(evidence, [&](const Evidence& row) {
+  std::uint64_t& missing = totals.missing_keys.emplace();
+  for (const Evidence& row : evidence) {
     const auto binding = row.is_suggested ? reader.bind(row.relationship) : std::nullopt;
-    return binding && registry.why_settled(*binding).empty();
-  });
+    if (!binding || !registry.why_settled(*binding, &row).empty()) continue;
+    if (row.finding != Finding::kBrokenConstraint) ++missing;
+    if (row.is_broken) ++totals.broken_keys;
+  }
 }
 
 }  // namespace spind::app

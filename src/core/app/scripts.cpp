@@ -15,24 +15,28 @@ plan::Subject Scripts::subject(const Binding& binding, Id id) {
     return spell_each(read(reader_.database(), on, replaced(query, plan::kBreak, " ")),
                       [](const Strings& row) { return row.at(0); });
   };
+  const std::optional<Evidence> shown = last_shown(binding.relationship);
   return {binding.on_all_rows(),
           id,
-          last_count(binding.relationship),
+          shown ? std::optional(shown->tally) : std::nullopt,
           peek,
           [this](const Table& table) { return neighbours(table); },
-          [this, dep = binding.dep.id, ref = binding.ref.id] { return known_.lead(ref, dep); }};
+          [this, dep = binding.dep.id, ref = binding.ref.id] { return known_.lead(ref, dep); },
+          shown ? shown->finding : Finding::kNone};
 }
 
 plan::Steps Scripts::plan(const Binding& binding, Id id, const plan::KeyOptions& options) {
   return plan::ddl_script(subject(binding, id), binding, options);
 }
 
-std::optional<Tally> Scripts::last_count(const Relationship& relationship) {
-  const std::vector<Evidence>& evidence = reader_.evidence();
-  const auto ranked = std::ranges::find(evidence, relationship, &Evidence::relationship);
-  if (ranked != evidence.end()) return up_to_date(*ranked, later_).tally;
+std::optional<Evidence> Scripts::last_shown(const Relationship& relationship) {
+  if (const Evidence* ranked = reader_.evidence_for(relationship))
+    return up_to_date(*ranked, later_);
   const auto counted = later_.find(relationship);
-  return counted != later_.end() ? std::optional(counted->second.second) : std::nullopt;
+  if (counted == later_.end()) return std::nullopt;
+  Evidence unranked;
+  unranked.tally = counted->second.second;
+  return unranked;
 }
 
 std::vector<plan::Neighbour> Scripts::neighbours(const Table& table) {

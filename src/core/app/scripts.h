@@ -17,7 +17,7 @@ class Scripts {
   plan::Steps plan(const Binding& binding, Id id, const plan::KeyOptions& options = {});
 
  private:
-  std::optional<Tally> last_count(const Relationship& relationship);
+  std::optional<Evidence> last_shown(const Relationship& relationship);
   std::vector<plan::Neighbour> neighbours(const Table& table);
 
   Reader& reader_;

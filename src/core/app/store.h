@@ -55,6 +55,7 @@ class Store {
   virtual Shelf<Result>& results() = 0;
   virtual Shelf<Skipped>& skipped() = 0;
   virtual Shelf<Evidence>& evidence() = 0;
+  virtual Shelf<Unresolved>& unresolved() = 0;
   virtual Shelf<Numbered>& ids() = 0;
   virtual Shelf<Decision>& decisions() = 0;
   virtual Shelf<Count>& counts() = 0;

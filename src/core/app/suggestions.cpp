@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/app/calls.h"
+#include "core/model/subpath.h"
 #include "core/plan/sql/rows.h"
 
 namespace spind::app {
@@ -31,8 +32,10 @@ std::vector<Chosen> chosen_parents(Reader& reader) {
     const bool is_unvalidated = key != nullptr && !key->is_valid;
     const bool is_approved = registry.is_approved(sides);
     if (!evidence->is_suggested && !is_unvalidated && !is_approved) continue;
-    rivals[{sides.dep, sides.dep_attnums, sides.condition, sides.subpath}].emplace(
-        Precedence{!is_unvalidated, !is_approved, -evidence->run_id, evidence->place},
+    // A constraint that is in doubt must not hide the finding against it.
+    const bool is_urgent = is_unvalidated || (evidence->finding == Finding::kBrokenConstraint);
+    rivals[{sides.dep, sides.dep_attnums, sides.condition, shown_subpath(sides.subpath)}].emplace(
+        Precedence{!is_urgent, !is_approved, -evidence->run_id, evidence->place},
         Chosen{id, std::move(*binding), evidence});
   }
   std::vector<Chosen> chosen;
@@ -56,9 +59,9 @@ std::vector<plan::Suggestion> suggestions(Reader& reader) {
   std::vector<plan::Suggestion> listed;
   for (const auto& [id, binding, ranked] : chosen) {
     reader.database().interrupt_check()();
-    if (!reader.registry().why_settled(binding).empty()) continue;
     Evidence evidence = up_to_date(*ranked, later);
-    const auto [status, reasons] = plan::standing_of(binding, evidence.tally);
+    if (!reader.registry().why_settled(binding, &evidence).empty()) continue;
+    const auto [status, reasons] = plan::standing_of(binding, evidence.tally, evidence.finding);
     evidence.reasons.insert(evidence.reasons.end(), reasons.begin(), reasons.end());
     const Decision* decision = reader.registry().decision_on(binding.relationship);
     listed.push_back({id, std::move(evidence), plan::names_of(binding),
@@ -66,7 +69,7 @@ std::vector<plan::Suggestion> suggestions(Reader& reader) {
                       decision != nullptr ? std::optional(decision->verdict) : std::nullopt});
   }
   std::ranges::sort(listed, {}, [](const plan::Suggestion& each) {
-    return std::pair(-each.evidence.score.value_or(0), each.id);
+    return std::tuple(!each.evidence.is_broken, -each.evidence.score.value_or(0), each.id);
   });
   return listed;
 }
@@ -87,6 +90,7 @@ Evidence up_to_date(Evidence evidence, const Reader::Tallies& later) {
         "counted again since the run: " + rows_with_parent(evidence.relationship, now));
   }
   evidence.tally = now;
+  evidence.is_broken &= now.orphan_rows > 0;
   return evidence;
 }
 

@@ -18,7 +18,7 @@ struct Chosen {
 // that are settled are among these.
 std::vector<Chosen> chosen_parents(Reader& reader);
 
-// The highest score first.
+// The broken first, and then by score.
 std::vector<plan::Suggestion> suggestions(Reader& reader);
 
 // With the counts of any later run or check, or those of its own run if that counted again.

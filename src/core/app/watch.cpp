@@ -22,7 +22,10 @@ std::vector<Binding> watched(Reader& reader) {
   std::vector<Binding> bindings;
   for (const Relationship& relationship : listed) {
     const std::optional<Binding> binding = reader.bind(relationship);
-    if (!binding || !registry.why_settled(*binding).empty()) continue;
+    if (!binding) continue;
+    // A valid constraint needs no check, unless the last run found it broken.
+    const Evidence* evidence = is_enforced(*binding) ? reader.evidence_for(relationship) : nullptr;
+    if (!registry.why_settled(*binding, evidence).empty()) continue;
     // A soft-delete relationship that has a constraint is watched as that.
     if (relationship.skips_deleted_rows() && plan::constraint_for(*binding) != nullptr) continue;
     bindings.push_back(*binding);
@@ -102,11 +105,7 @@ void compare(Count& count, std::optional<double> threshold) {
     count.change = Change::kNotChecked;
     return;
   }
-  // Placeholders do not count against the threshold: a run finds a relationship in spite of them.
-  if (threshold) {
-    count.below_threshold =
-        Tally{tally->total - tally->placeholder_rows, tally->orphan_rows}.coverage() < *threshold;
-  }
+  if (threshold) count.below_threshold = !tally->reaches(*threshold);
   if (!count.orphans_before) {
     count.change = Change::kNew;
   } else if (tally->orphan_rows != *count.orphans_before) {

@@ -55,6 +55,9 @@ class Discovery {
   [[nodiscard]] const Lattice& results() const { return lattice_; }
   [[nodiscard]] const Report& report() const { return report_; }
   [[nodiscard]] std::uint64_t cells() const { return data_.cells; }
+  [[nodiscard]] std::uint64_t rows_of(ColumnId id) const {
+    return data_.profiles[id].rows + data_.profiles[id].null_rows;
+  }
 
   // Needs Options::for_suggestions.
   [[nodiscard]] Findings findings() const;

@@ -1,5 +1,7 @@
 #include "core/model/binding.h"
 
+#include "core/model/subpath.h"
+
 namespace spind::model {
 namespace {
 
@@ -18,7 +20,9 @@ Operand resolve(const Catalog& catalog, Operand operand) {
 std::optional<Operand> values_at(const Catalog& catalog, const Operand& column,
                                  const std::string& subpath) {
   std::optional<Operand> elements = elements_of(catalog, column);
-  if (holds_documents(catalog, column) && (!elements || subpath.starts_with("[]"))) {
+  if (subpath.find(kListItems) != std::string::npos
+          ? subpath == kListItems && column.is(TypeClass::kText)
+          : holds_documents(catalog, column) && (!elements || subpath.starts_with("[]"))) {
     return Operand{column.name, &catalog.types.at(type::kText), TypeClass::kText,
                    kDefaultCollation};
   }
@@ -101,7 +105,7 @@ std::optional<KeyEquality> key_equality(const Catalog& catalog, const Operand& d
 
 Strings Binding::dep_names() const {
   Strings names = dep_columns();
-  names[0] += relationship.subpath;
+  names[0] += shown_subpath(relationship.subpath);
   return names;
 }
 
@@ -173,6 +177,10 @@ bool is_match_full(const Binding& binding) {
   return std::ranges::any_of(binding.catalog.tree_of(binding.dep), [&](const Table* part) {
     return std::ranges::any_of(constraints_on(binding, *part), &ForeignKey::is_match_full);
   });
+}
+
+bool sees_heirs(const Binding& binding) {
+  return binding.ref.has_heirs && constraint_for(binding) == nullptr;
 }
 
 bool has_period(const Binding& binding) {

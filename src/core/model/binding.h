@@ -92,6 +92,8 @@ std::vector<const ForeignKey*> constraints_on(const Binding& binding, const Tabl
 bool is_enforced(const Binding& binding);
 // Whether a constraint rejects the rows that are null in only some of their columns.
 bool is_match_full(const Binding& binding);
+// Whether the rows of the parent's inheritance children count, as they do in a join.
+bool sees_heirs(const Binding& binding);
 bool has_period(const Binding& binding);
 
 // Why no dependent row can ever match; empty if some can.

@@ -114,8 +114,8 @@ struct Index {
   bool has_period = false;  // its last column is WITHOUT OVERLAPS
   std::vector<Oid> operator_classes{};
   std::vector<Oid> collations{};
+  Attnum only_not_null = 0;  // if that is all its predicate says
   // The rest is there only in a full snapshot.
-  Attnum only_not_null = 0;    // if that is all its predicate says
   bool finds_equals = true;    // it is a btree or a hash
   bool has_no_options = true;  // it is what CREATE INDEX makes of a list of columns
   Oid attached_to = 0;
@@ -183,7 +183,8 @@ struct Table {
   char kind = 'r';  // pg_class.relkind
   char persistence = 'p';
   Oid owner = 0;
-  // Whether the owner is the caller or a superuser, whose code the caller may run.
+  // Whether the owner is the caller or a superuser, whose code the caller may run.  A table that
+  // has a foreign one among its inheritance children is not trusted either.
   bool is_trusted = true;
   bool has_row_security = false;
   bool has_heirs = false;       // inheritance children

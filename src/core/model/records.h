@@ -171,24 +171,46 @@ struct Tally {
   // Soft-deleted rows with no parent, placeholders included.  They are outside the total, yet block
   // the constraint.  Absent for other relationships, and in what version 0.1.0 stored.
   std::optional<std::int64_t> deleted_orphan_rows{};
+  // The rows that need no parent, since they have a null.  Absent in what version 0.1.0 stored.
+  std::optional<std::int64_t> null_rows{};
 
   [[nodiscard]] std::int64_t matched() const { return total - orphan_rows - placeholder_rows; }
   [[nodiscard]] bool is_clean() const { return matched() == total; }
   [[nodiscard]] double coverage() const {
     return total == 0 ? 1 : static_cast<double>(matched()) / static_cast<double>(total);
   }
+  // Placeholders do not count against a threshold: a run finds a relationship in spite of them.
+  [[nodiscard]] bool reaches(double threshold) const {
+    return Tally{total - placeholder_rows, orphan_rows}.coverage() >= threshold;
+  }
 };
+
+// What a run found out that the catalog does not tell.
+enum class Finding : std::uint8_t {
+  kNone,
+  kRepeatedParent,    // the parent has many rows for a value
+  kBrokenConstraint,  // rows break a constraint that is marked valid
+  kWrongConstraint,   // a constraint gives the columns another parent, by mistake
+};
+constexpr auto names_of(Finding /*finding*/) {
+  return std::array{"", "repeated_parent", "broken_constraint", "wrong_constraint"};
+}
 
 // One of the likeliest parents of a set of columns, as a current run ranked it.
 struct Evidence {
   RunId run_id = 0;
-  std::string label;
-  Relationship relationship;
+  std::string label{};
+  Relationship relationship{};
   std::int32_t place = 1;  // 1 for the likeliest parent, then its runners-up
   bool is_suggested = false;
-  std::optional<double> score;  // absent where the reader may not see it
-  Tally tally;
-  Strings reasons;
+  std::optional<double> score{};  // absent where the reader may not see it
+  Tally tally{};
+  Strings reasons{};
+  Finding finding = Finding::kNone;
+  // It has lost so many parents that only other evidence shows it, or it breaks its constraint.
+  bool is_broken = false;
+  // Whether a query made the tally, which is then exact for any types.  It is not stored.
+  bool is_queried = false;
 
   static void fields(auto& self, auto&& visit) {
     visit("run_id", self.run_id);
@@ -202,6 +224,24 @@ struct Evidence {
     visit("placeholder_rows", self.tally.placeholder_rows);
     visit("reasons", self.reasons);
     visit("deleted_orphan_rows", self.tally.deleted_orphan_rows);
+    visit("null_rows", self.tally.null_rows);
+    visit("finding", self.finding);
+    visit("is_broken", self.is_broken);
+  }
+};
+
+// A column that looks like a reference, and for which a current run has no suggestion.
+struct Unresolved {
+  RunId run_id = 0;
+  Oid relid = 0;
+  Attnum attnum = 0;
+  std::string reason;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("run_id", self.run_id);
+    visit("relid", self.relid);
+    visit("attnum", self.attnum);
+    visit("reason", self.reason);
   }
 };
 
@@ -277,6 +317,7 @@ struct Count {
   std::optional<std::int64_t> orphan_rows;
   std::optional<std::int64_t> placeholder_rows;
   std::optional<std::int64_t> deleted_orphan_rows;
+  std::optional<std::int64_t> null_rows;
   std::optional<std::int64_t> orphans_before;
   std::optional<bool> below_threshold;
   std::optional<Change> change;
@@ -287,17 +328,18 @@ struct Count {
 
   [[nodiscard]] std::optional<Tally> tally() const {
     if (!total) return std::nullopt;
-    return Tally{*total, orphan_rows.value_or(0), placeholder_rows.value_or(0),
-                 deleted_orphan_rows};
+    return Tally{*total, orphan_rows.value_or(0), placeholder_rows.value_or(0), deleted_orphan_rows,
+                 null_rows};
   }
   void set_tally(const Tally& counted) {
     total = counted.total;
     orphan_rows = counted.orphan_rows;
     placeholder_rows = counted.placeholder_rows;
     deleted_orphan_rows = counted.deleted_orphan_rows;
+    null_rows = counted.null_rows;
   }
   void clear_tally() {
-    total = orphan_rows = placeholder_rows = deleted_orphan_rows = std::nullopt;
+    total = orphan_rows = placeholder_rows = deleted_orphan_rows = null_rows = std::nullopt;
   }
   [[nodiscard]] std::optional<std::int64_t> last_orphans() const {
     return orphan_rows ? orphan_rows : orphans_before;
@@ -324,6 +366,7 @@ struct Count {
     visit("change", self.change);
     visit("note", self.note);
     visit("deleted_orphan_rows", self.deleted_orphan_rows);
+    visit("null_rows", self.null_rows);
   }
 };
 

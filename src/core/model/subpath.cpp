@@ -16,6 +16,7 @@ bool take(std::string_view& rest, std::string_view prefix) {
 
 std::optional<SubpathStep> take_step(std::string_view& rest) {
   if (take(rest, "[]") || take(rest, "[*]")) return SubpathStep{"[]"};
+  if (take(rest, kListItems)) return SubpathStep{std::string(kListItems)};
   if (!take(rest, "->>") && !take(rest, "->")) return std::nullopt;
   for (const std::string word : {"{key}", "{value}", "{scalar}"}) {
     if (take(rest, word)) return SubpathStep{"->" + word};

@@ -14,6 +14,12 @@ namespace spind::model {
 // Stands for the part of a subpath that is not shown.
 inline constexpr std::string_view kElidedSubpath = "->...";
 
+// The items of a list in a text column, such as '3,17'.  It is no part of the column's name.
+inline constexpr std::string_view kListItems = "[,]";
+inline std::string shown_subpath(const std::string& subpath) {
+  return subpath == kListItems ? "" : subpath;
+}
+
 struct SubpathStep {
   std::string text;  // as a run spells it
   std::optional<std::string> key{};

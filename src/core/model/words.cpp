@@ -233,6 +233,14 @@ bool tells_of_changes(std::span<const std::string> words) {
          has_any(std::array{"update"sv, "updated"sv, "modified"sv, "changed"sv}, words);
 }
 
+EntryPart entry_part_of(std::span<const std::string> words) {
+  constexpr std::array kKeys = {"key"sv,   "name"sv,   "attribute"sv, "attr"sv,    "field"sv,
+                                "param"sv, "option"sv, "property"sv,  "setting"sv, "parameter"sv};
+  if (words.empty()) return EntryPart::kNone;
+  if (words.back() == "value" || words.back() == "val") return EntryPart::kValue;
+  return is_in(kKeys, words.back()) ? EntryPart::kKey : EntryPart::kNone;
+}
+
 Keeping keeping_of(std::span<const std::string> words) {
   const auto has_part = [&](std::string_view part) {
     return std::any_of(words.begin(), words.end(),

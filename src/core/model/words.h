@@ -57,6 +57,10 @@ bool is_version(std::span<const std::string> words);
 // The same, or that it records who changed the row last, or when.
 bool tells_of_changes(std::span<const std::string> words);
 
+// What a column's name makes it in a table of keys and values.
+enum class EntryPart : std::uint8_t { kNone, kKey, kValue };
+EntryPart entry_part_of(std::span<const std::string> words);
+
 // What a table's name says of its keeping a record of the past.  An audit trail surely does.
 enum class Keeping : std::uint8_t { kNothing, kHistory, kAuditTrail };
 Keeping keeping_of(std::span<const std::string> words);

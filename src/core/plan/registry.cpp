@@ -107,12 +107,14 @@ std::string Registry::other_parent(const Binding& binding) const {
   return {};
 }
 
-std::string Registry::why_settled(const Binding& binding) const {
+std::string Registry::why_settled(const Binding& binding, const Evidence* evidence) const {
   const Catalog& catalog = binding.catalog;
   const Relationship& relationship = binding.relationship;
   const ForeignKey* key = constraint_for(binding);
   const Decision* decision = decision_on(relationship);
-  if (key != nullptr && key->is_valid) {
+  const Finding finding = evidence != nullptr ? evidence->finding : Finding::kNone;
+  if (key != nullptr && key->is_valid &&
+      (evidence == nullptr || why_broken(binding, evidence->tally, finding).empty())) {
     return subst("constraint %s enforces it", catalog.quoted(key->name));
   }
   if (decision != nullptr && !decision->approves()) {
@@ -131,7 +133,10 @@ std::string Registry::why_settled(const Binding& binding) const {
   if (const Decision* whole = decision_on(relationship.on_all_rows())) {
     return subst("%s it for all rows, as id %s", who_decided(catalog, *whole), whole->id);
   }
-  if (std::string reason = other_constraint(binding); !reason.empty()) return reason;
+  if (std::string reason = other_constraint(binding);
+      !reason.empty() && finding != Finding::kWrongConstraint) {
+    return reason;
+  }
   if (std::string reason = other_parent(binding); !reason.empty()) return reason;
   if (binding.dep.name.starts_with(kSavedPrefix) || binding.ref.name.starts_with(kSavedPrefix)) {
     return "the table only holds rows that a fix script saved";

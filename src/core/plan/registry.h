@@ -25,8 +25,10 @@ class Registry {
   // All those that count, in order of relationship.
   [[nodiscard]] const std::vector<Decision>& decisions() const { return decisions_; }
 
-  // Why a relationship needs no more attention; empty if it does.
-  [[nodiscard]] std::string why_settled(const Binding& binding) const;
+  // Why a relationship needs no more attention; empty if it does.  Its evidence may speak against a
+  // constraint.
+  [[nodiscard]] std::string why_settled(const Binding& binding,
+                                        const Evidence* evidence = nullptr) const;
 
  private:
   [[nodiscard]] std::string other_parent(const Binding& binding) const;

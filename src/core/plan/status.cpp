@@ -1,5 +1,6 @@
 #include "core/plan/status.h"
 
+#include "core/model/words.h"
 #include "core/plan/history_tables.h"
 #include "core/plan/sql/citus.h"
 #include "core/plan/steps/indexes.h"
@@ -16,6 +17,23 @@ bool can_outlast_parent(const Binding& binding) {
 bool can_have_key(const Binding& binding) {
   return std::ranges::all_of(binding.catalog.tree_of(binding.ref), [&](const Table* part) {
     return is_within(part->partition_key, part->attnums_of(binding.ref_columns()));
+  });
+}
+
+// Its columns are unique only among the current rows, or with a time or a version beside them.
+bool keeps_versions(const Binding& binding) {
+  const Attnums& key = binding.relationship.ref_attnums;
+  const auto is_key_or_version = [&](Attnum attnum) {
+    const Column* column = binding.ref.find_column(attnum);
+    if (column == nullptr || contains(key, attnum)) return column != nullptr;
+    const char category = operand_of(binding.catalog, *column).type->category;
+    return category == 'D' || category == 'R' || is_version(split_words(column->name));
+  };
+  return std::ranges::any_of(binding.ref.indexes, [&](const Index& index) {
+    return index.is_unique && is_within(key, index.columns) &&
+           std::ranges::all_of(index.columns, is_key_or_version) &&
+           (index.columns.size() > key.size() ||
+            (index.is_partial && !contains(key, index.only_not_null)));
   });
 }
 
@@ -68,7 +86,7 @@ bool is_fixed_column(const Catalog& catalog, const Table& table, const std::stri
   });
 }
 
-std::string obstacle_to(const Binding& binding) {
+std::string obstacle_to(const Binding& binding, Finding finding) {
   const Catalog& catalog = binding.catalog;
   const Relationship& relationship = binding.relationship;
   if (!relationship.subpath.empty()) {
@@ -92,8 +110,13 @@ std::string obstacle_to(const Binding& binding) {
   for (const OperandPair& pair : binding.pairs) {
     if (std::string obstacle = obstacle_in(binding, pair); !obstacle.empty()) return obstacle;
   }
-  if (!binding.ref.has_key(relationship.ref_attnums) && !can_have_key(binding)) {
-    return "the parent is partitioned by other columns, so these cannot have a unique index";
+  if (!binding.ref.has_key(relationship.ref_attnums)) {
+    if (!can_have_key(binding)) {
+      return "the parent is partitioned by other columns, so these cannot have a unique index";
+    }
+    if (finding == Finding::kRepeatedParent || keeps_versions(binding)) {
+      return "the parent keeps several versions of a row, so these columns cannot be unique";
+    }
   }
   const std::string mismatch = type_mismatch(binding);
   return mismatch.empty() ? citus_obstacle(binding) : mismatch;
@@ -115,14 +138,27 @@ std::string missing_privilege(const Binding& binding) {
   return needs.empty() ? "" : subst("role %s first needs %s", role, join(needs, ", and "));
 }
 
-Standing standing_of(const Binding& binding, const std::optional<Tally>& last_count) {
+std::string why_broken(const Binding& binding, const std::optional<Tally>& last_count,
+                       Finding finding) {
+  const Tally tally = last_count.value_or(Tally{});
+  if (finding != Finding::kBrokenConstraint || tally.is_clean() || !is_enforced(binding)) return {};
+  return subst("constraint %s is marked valid, but %s it, so a dump would not restore",
+               binding.catalog.quoted(constraint_for(binding)->name),
+               counted(tally.total - tally.matched(), "row breaks", "rows break"));
+}
+
+Standing standing_of(const Binding& binding, const std::optional<Tally>& last_count,
+                     Finding finding) {
   const Catalog& catalog = binding.catalog;
+  if (std::string broken = why_broken(binding, last_count, finding); !broken.empty()) {
+    return {Status::kNeedsCleanup, {std::move(broken)}};
+  }
   if (const ForeignKey* key = unvalidated_constraint(binding)) {
     return {Status::kNotValidated,
             {subst("constraint %s checks new rows, but was never validated",
                    catalog.quoted(key->name))}};
   }
-  if (const std::string obstacle = obstacle_to(binding); !obstacle.empty()) {
+  if (const std::string obstacle = obstacle_to(binding, finding); !obstacle.empty()) {
     return {Status::kMonitorOnly, {"no constraint can enforce it: " + obstacle}};
   }
   const std::string history = why_history(binding, last_count && last_count->orphan_rows > 0);

@@ -15,7 +15,11 @@ namespace spind::plan {
 bool is_fixed_column(const Catalog& catalog, const Table& table, const std::string& name);
 
 // Why no foreign key can enforce it; empty if one can.
-std::string obstacle_to(const Binding& binding);
+std::string obstacle_to(const Binding& binding, Finding finding = Finding::kNone);
+
+// Empty unless rows break a constraint that is marked valid.
+std::string why_broken(const Binding& binding, const std::optional<Tally>& last_count,
+                       Finding finding);
 
 enum class Status : std::uint8_t { kReady, kNeedsCleanup, kBlocked, kMonitorOnly, kNotValidated };
 constexpr auto names_of(Status /*status*/) {
@@ -31,6 +35,7 @@ struct Standing {
 // The privilege that must be granted first; empty if none.
 std::string missing_privilege(const Binding& binding);
 
-Standing standing_of(const Binding& binding, const std::optional<Tally>& last_count);
+Standing standing_of(const Binding& binding, const std::optional<Tally>& last_count,
+                     Finding finding = Finding::kNone);
 
 }  // namespace spind::plan

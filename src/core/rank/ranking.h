@@ -38,6 +38,8 @@ struct Evidence {
   std::optional<Condition> condition{};
   // The violations in the rows that a soft delete's condition leaves out.
   std::optional<std::uint64_t> deleted_violations{};
+  // Of the rows that meet the condition.
+  std::uint64_t null_rows = 0;
 };
 
 struct Ranking {

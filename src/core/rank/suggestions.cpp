@@ -79,8 +79,8 @@ auto Suggestions::sides_of(const Scored& scored) const {
 void Suggestions::rank(engine::Leader& leader, engine::Discovery& discovery,
                        const CountOthers& count_others) {
   leader.enter(engine::Phase::kRank);
-  const engine::Findings findings = discovery.findings();
-  const Ranker ranker(schema_, catalog_, findings, check_interrupts_);
+  const engine::Findings& findings = findings_ = discovery.findings();
+  const Ranker& ranker = ranker_.emplace(schema_, catalog_, findings, check_interrupts_);
 
   const std::vector<engine::Candidate> whole_keys =
       ranker.whole_key_candidates(whole_key_budget(discovery));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/engine/discovery.h"
@@ -24,6 +25,10 @@ class Suggestions {
   // Validates whole-key candidates, and decides.
   void rank(engine::Leader& leader, engine::Discovery& discovery, const CountOthers& count_others);
 
+  // These need rank().
+  [[nodiscard]] Facts facts() const {
+    return ranker_.value().facts();
+  }  // NOLINT(*-optional-access)
   [[nodiscard]] const std::vector<Evidence>& evidence() const { return evidence_; }
   [[nodiscard]] double fk_score(const engine::Candidate& sides, const engine::Counts& counts) const;
 
@@ -40,6 +45,8 @@ class Suggestions {
   const engine::Schema& schema_;
   Catalog catalog_;
   void (*check_interrupts_)();
+  engine::Findings findings_;
+  std::optional<Ranker> ranker_;
   std::vector<Evidence> evidence_;
   engine::Columns sides_;
   std::vector<Scored> into_keys_;  // sorted by their sides

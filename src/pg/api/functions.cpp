@@ -37,6 +37,8 @@ SPIND_FUNCTION(spind_check) {
 
 SPIND_FUNCTION(spind_list_suggestions) { call.add_rows(app::suggestions(call.host.core)); }
 
+SPIND_FUNCTION(spind_list_unresolved) { call.add_rows(app::unresolved(call.host.core)); }
+
 SPIND_FUNCTION(spind_list_decisions) { call.add_rows(app::decisions(call.host.core)); }
 
 SPIND_FUNCTION(spind_list_history) {

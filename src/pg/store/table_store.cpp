@@ -25,7 +25,7 @@ void renew_snapshot() {
 void TableStore::close() {
   for (StoredTable* table :
        {&runs_.table(), &scopes_.table(), &results_.table(), &skipped_.table(), &evidence_.table(),
-        &ids_.table(), &decisions_.table(), &counts_.table()}) {
+        &unresolved_.table(), &ids_.table(), &decisions_.table(), &counts_.table()}) {
     table->close();
   }
   see_own_writes();

@@ -49,6 +49,7 @@ class TableStore final : public app::Store {
   TableShelf<model::Result>& results() override { return results_; }
   TableShelf<model::Skipped>& skipped() override { return skipped_; }
   TableShelf<model::Evidence>& evidence() override { return evidence_; }
+  TableShelf<model::Unresolved>& unresolved() override { return unresolved_; }
   TableShelf<model::Numbered>& ids() override { return ids_; }
   TableShelf<model::Decision>& decisions() override { return decisions_; }
   TableShelf<model::Count>& counts() override { return counts_; }
@@ -71,6 +72,7 @@ class TableStore final : public app::Store {
   TableShelf<model::Result> results_{extension_, "spind_inds"};
   TableShelf<model::Skipped> skipped_{extension_, "spind_skipped"};
   TableShelf<model::Evidence> evidence_{extension_, "evidence"};
+  TableShelf<model::Unresolved> unresolved_{extension_, "unresolved"};
   TableShelf<model::Numbered> ids_{extension_, "relationships"};
   TableShelf<model::Decision> decisions_{extension_, "decisions"};
   TableShelf<model::Count> counts_{extension_, "counts"};

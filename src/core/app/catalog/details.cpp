@@ -59,8 +59,6 @@ constexpr const char* kColumnUsers = R"(
 
 constexpr const char* kIndexDetails = R"(
     SELECT id, indexrelid, relname,
-           substring(indpred::text
-               FROM '^[{]NULLTEST :arg [{]VAR :varno 1 :varattno ([0-9]+) [^{}]*[}] :nulltesttype 1 '),
            amname IN ('btree', 'hash'),
            amname = 'btree' AND indnatts = indnkeyatts AND indpred IS NULL AND indexprs IS NULL
            AND reloptions IS NULL AND NOT to_jsonb(i) @> '{"indnullsnotdistinct": true}'
@@ -229,8 +227,8 @@ void add_plan_details(Database& database, Catalog& catalog) {
     std::vector<Index>& indexes = catalog.tables.at(row.take<Oid>()).indexes;
     const auto index = std::ranges::find(indexes, row.take<Oid>(), &Index::id);
     if (index == indexes.end()) return;
-    row.fill(index->name, index->only_not_null, index->finds_equals, index->has_no_options,
-             index->attached_to, index->comment);
+    row.fill(index->name, index->finds_equals, index->has_no_options, index->attached_to,
+             index->comment);
   });
   add_constraint_details(database, catalog, ids);
   database.query(kTriggers, ids, [&](Row row) {

@@ -14,7 +14,11 @@ constexpr const char* kTables = R"(
                                   JOIN pg_inherits ON inhparent = id)
     SELECT c.oid, nspname, relname, relkind, relpersistence, relowner,
            CASE WHEN relkind IN ('v', 'f') THEN
-               (SELECT rolsuper OR rolname = current_user FROM pg_roles WHERE oid = relowner) END,
+               (SELECT rolsuper OR rolname = current_user FROM pg_roles WHERE oid = relowner)
+           WHEN relkind = 'r' AND relhassubclass THEN NOT EXISTS (
+               WITH RECURSIVE heirs (heir) AS (
+                   SELECT id UNION SELECT inhrelid FROM heirs JOIN pg_inherits ON inhparent = heir)
+               SELECT FROM heirs JOIN pg_foreign_table ON ftrelid = heir) END,
            relrowsecurity,
            relhassubclass AND relkind <> 'p' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = id),
            reltuples, CASE WHEN relispartition THEN pg_partition_root(id)::oid END,
@@ -37,7 +41,9 @@ constexpr const char* kColumns = R"(
 constexpr const char* kIndexes = R"(
     SELECT id, indexrelid, (indkey::int2[])[0:indnkeyatts - 1], indisvalid, indisunique,
            indisprimary, indisreplident, NOT indimmediate, indpred IS NOT NULL,
-           indisunique AND indisexclusion, indclass::oid[], indcollation::oid[]
+           indisunique AND indisexclusion, indclass::oid[], indcollation::oid[],
+           substring(indpred::text
+               FROM '^[{]NULLTEST :arg [{]VAR :varno 1 :varattno ([0-9]+) [^{}]*[}] :nulltesttype 1 ')
     FROM unnest($1::oid[]) id JOIN pg_index ON indrelid = id ORDER BY indexrelid)";
 
 constexpr const char* kForeignKeys = R"(
@@ -194,7 +200,7 @@ void add_indexes(Database& database, Catalog& catalog, const Oids& tables) {
     Index& index = catalog.tables.at(row.take<Oid>()).indexes.emplace_back();
     row.fill(index.id, index.columns, index.is_valid, index.is_unique, index.is_primary,
              index.is_replica_identity, index.is_deferrable, index.is_partial, index.has_period,
-             index.operator_classes, index.collations);
+             index.operator_classes, index.collations, index.only_not_null);
     classes.insert(index.operator_classes.begin(), index.operator_classes.end());
   });
   std::erase_if(classes, [&](Oid id) { return id == 0 || catalog.operator_classes.contains(id); });

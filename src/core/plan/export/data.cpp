@@ -61,6 +61,7 @@ JsonObject edge_as_json(const Edge& edge) {
       .add("orphan_rows", only_if(is_counted, tally.orphan_rows))
       .add("placeholder_rows", only_if(is_counted, tally.placeholder_rows))
       .add("deleted_orphan_rows", tally.deleted_orphan_rows)
+      .add("null_rows", tally.null_rows)
       .add("reasons", evidence.reasons);
 }
 

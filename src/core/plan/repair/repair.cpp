@@ -28,7 +28,7 @@ std::string why_unrepairable(const Binding& binding) {
     return "The values lie inside a column, and the scripts repair whole columns.";
   }
   if (binding.ref.has_heirs) {
-    return "The parent has inheritance children, which may hold the rows that seem to be missing.";
+    return "The parent has inheritance children, which the scripts do not follow.";
   }
   const std::string mismatch = type_mismatch(binding);
   return mismatch.empty() ? "" : subst("The columns cannot be compared: %s.", mismatch);

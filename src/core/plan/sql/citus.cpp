@@ -45,6 +45,7 @@ std::string citus_obstacle(const Binding& binding) {
 // OFFSET makes it gather the parent's values first, and send them to where the dependent rows are.
 std::string parent_rows(const Binding& binding, bool is_key_join) {
   const Catalog& catalog = binding.catalog;
+  if (sees_heirs(binding)) return catalog.name_of(binding.ref);
   const auto needs_no_cast = [&](const OperandPair& pair) {
     return equal(catalog, pair, "a", "b") == "b = a";
   };

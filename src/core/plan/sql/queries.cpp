@@ -30,7 +30,7 @@ const Table* untrusted_relation(const Binding& binding) {
   for (const Table* table : binding.tables()) {
     if ((table->kind == 'v' || table->kind == 'f') && !table->is_trusted) return table;
   }
-  return nullptr;
+  return sees_heirs(binding) && !binding.ref.is_trusted ? &binding.ref : nullptr;
 }
 
 std::string recount_query(const Binding& binding) {
@@ -40,11 +40,13 @@ std::string recount_query(const Binding& binding) {
                   dependent_rows(binding), is_violation(binding.on_all_rows()))
           : "";
   return subst(
-      "SELECT * FROM (SELECT count(*) FROM %1 AS dep WHERE %2) AS counted, "
+      "SELECT * FROM (SELECT count(*) FILTER (WHERE %2) AS total, count(*) "
+      "FROM %1 AS dep WHERE %6) AS counted, "
       "(SELECT count(*) FILTER (WHERE NOT %4) AS orphans, count(*) FILTER (WHERE %4) "
       "FROM %1 AS dep WHERE %3) AS violating%5",
       dependent_rows(binding), is_counted(binding), is_violation(binding),
-      or_else(is_placeholder(binding), "false"), on_all_rows);
+      or_else(is_placeholder(binding), "false"), on_all_rows,
+      or_else(meets_condition(binding), "true"));
 }
 
 // Only the values that are listed are classified, with one more pass over the parent.
@@ -88,7 +90,7 @@ std::string orphans_query(const Binding& binding, std::optional<std::int64_t> mo
 }
 
 bool engine_agrees(const Binding& binding) {
-  return !is_match_full(binding) &&
+  return !is_match_full(binding) && !sees_heirs(binding) &&
          std::ranges::all_of(binding.pairs, [&](const OperandPair& pair) {
            return engine_agrees(binding.catalog, pair);
          });

@@ -108,6 +108,13 @@ std::string dependent_rows(const Binding& binding) {
   if (!binding.subpath_fits) throw Error(sqlstate::kDatatypeMismatch, {type_mismatch(binding)});
 
   const Operand column = binding.first_dep_column();
+  if (binding.relationship.subpath == kListItems) {
+    return subst(
+        R"((SELECT nullif(btrim(item, ' "[]{}'), '') COLLATE "default" AS %s FROM %s AS listing, )"
+        R"(pg_catalog.string_to_table(translate(%s COLLATE "C", ';|', ',,'), ',') AS item))",
+        catalog.quoted(column.name), table,
+        as_text(column, "listing." + catalog.quoted(column.name)));
+  }
   const std::string values = follow(catalog, column, binding.relationship.subpath);
   if (!is_in_document(binding)) {
     return subst("(SELECT %s AS %s FROM %s)", values, catalog.quoted(column.name), table);
@@ -142,6 +149,10 @@ std::string is_nearly_child_of_ref(const Binding& binding) {
   return for_all_pairs(binding, nearly_equal);
 }
 
+std::string meets_condition(const Binding& binding) {
+  return binding.relationship.has_condition() ? condition_sql(binding, true) : "";
+}
+
 // Validation passes over a composite value with a null field, as IS NOT NULL does.
 std::string is_counted(const Binding& binding) {
   const Strings has_value = spell_each(binding.pairs, [&](const OperandPair& pair) {
@@ -151,7 +162,7 @@ std::string is_counted(const Binding& binding) {
   });
   return join(
       {is_match_full(binding) ? subst("(%s)", join(has_value, " OR ")) : join(has_value, " AND "),
-       binding.relationship.has_condition() ? condition_sql(binding, true) : ""},
+       meets_condition(binding)},
       " AND ");
 }
 

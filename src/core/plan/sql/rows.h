@@ -22,6 +22,8 @@ std::string ref_column(const Binding& binding, const OperandPair& pair);
 std::string is_child_of_ref(const Binding& binding);
 // The same, but for spelling.
 std::string is_nearly_child_of_ref(const Binding& binding);
+// Empty if there is no condition.
+std::string meets_condition(const Binding& binding);
 // It needs a parent,
 std::string is_counted(const Binding& binding);
 // and has none,

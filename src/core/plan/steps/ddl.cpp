@@ -13,7 +13,12 @@ namespace {
 
 std::string why_no_constraint(const Subject& subject, const KeyOptions& options) {
   const Binding& binding = subject.binding;
-  const std::string obstacle = obstacle_to(binding);
+  if (const std::string broken = why_broken(binding, subject.last_count, subject.finding);
+      !broken.empty()) {
+    return subst("No step is left: %s. Repair them with spind_fix_sql(%s, ...).", broken,
+                 subject.id);
+  }
+  const std::string obstacle = obstacle_to(binding, subject.finding);
   if (!obstacle.empty() &&
       (constraint_for(binding) == nullptr || binding.relationship.is_polymorphic())) {
     return subst("No constraint can enforce this relationship: %s.", obstacle);

@@ -29,6 +29,7 @@ struct Subject {
   std::function<std::vector<Neighbour>(const Table&)> neighbours;
   // Whether declared or suggested keys lead from the parent back to the dependent table.
   std::function<bool()> closes_cycle;
+  Finding finding = Finding::kNone;
 
   // As it would be if the dependent table's columns had other types.  The table must outlive it.
   [[nodiscard]] Subject with(const Table& dep) const {
@@ -37,7 +38,8 @@ struct Subject {
                     last_count,
                     peek,
                     neighbours,
-                    closes_cycle};
+                    closes_cycle,
+                    finding};
     for (OperandPair& pair : changed.binding.pairs) {
       pair.dep = operand_of(binding.catalog, *dep.find_column(pair.dep.name));
     }

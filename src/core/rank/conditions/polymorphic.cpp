@@ -262,6 +262,7 @@ class Hearing {
         link.score,
         {},
         Condition{trial_.split.selector, ConditionKind::kSelects, branch.value->text}};
+    evidence.null_rows = branch.profile->null_rows;
     if (!evidence.is_suggested) {
       evidence.score = std::min(link.score, weight::kLowScore * branch.links[0].score);
       evidence.reasons.emplace_back(place == 0 ? "the evidence is too weak for a suggestion"

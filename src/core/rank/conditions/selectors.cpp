@@ -9,8 +9,6 @@ namespace {
 
 // A table of types has little else than their names.
 constexpr std::size_t kMostTypeTexts = 4;
-// A longer value is a sentence, whatever its last word.
-constexpr std::size_t kMostWords = 8;
 
 bool is_better(const Mention& a, const Mention& b) {
   return !a.tables.empty() && (b.tables.empty() || (a.is_whole && !b.is_whole));
@@ -30,15 +28,8 @@ bool most_name_tables(const std::vector<engine::Value>& values,
 
 }  // namespace
 
-Selectors::Selectors(const Search& search) : search_(search) {
+Selectors::Selectors(const Search& search) : search_(search), mentions_(search.facts) {
   const Facts& facts = search.facts;
-  for (TableId id = 0; id < facts.schema.tables.size(); ++id) {
-    const Name& name = facts.names.table(id);
-    by_name_[name.stem + name.digits].push_back(id);
-    if (const std::size_t prefix = facts.names.prefix_length(id); prefix > 0) {
-      by_core_[name.stem.substr(prefix) + name.digits].push_back(id);
-    }
-  }
   for (const engine::Dependency& each : facts.findings.into_keys) {
     facts.check_interrupts();
     if (each.dep.size() == 1 && each.counts.ref_distinct <= engine::kMostSpelledValues &&
@@ -69,24 +60,6 @@ bool Selectors::is_named_for(ColumnId selector, ColumnId column) const {
          !differs_by_number &&
          (name.text.starts_with(other.stem) || name.stem.ends_with(other.stem) ||
           whole_name.starts_with(other.stem));
-}
-
-// What comes before the table's name is taken for a module or a schema.
-Mention Selectors::mention_in(std::string_view text) const {
-  const Words words = model::split_words(text);
-  if (words.size() > kMostWords) return {};
-  for (std::span<const std::string> rest(words); !rest.empty(); rest = rest.subspan(1)) {
-    const Name name = model::table_name(rest);
-    if (name.stem.empty()) break;
-    const std::string term = name.stem + name.digits;
-    if (const auto entry = by_name_.find(term); entry != by_name_.end()) {
-      return {entry->second, true};
-    }
-    if (const auto entry = by_core_.find(term); entry != by_core_.end()) {
-      return {entry->second, false};
-    }
-  }
-  return {};
 }
 
 // A few small numbers often get no suggestion.  A name that ends in "type" makes up for that.

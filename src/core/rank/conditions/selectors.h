@@ -4,19 +4,12 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "core/rank/conditions/mentions.h"
 #include "core/rank/conditions/search.h"
 
 namespace spind::rank {
-
-// The tables that a value names: 'Post', 'App\Models\Post' or 'public.posts' for posts.
-struct Mention {
-  std::vector<TableId> tables;
-  // Whether it has all of the table's name.  Otherwise it lacks a prefix that tables share.
-  bool is_whole = false;
-};
 
 struct Selector {
   std::vector<engine::Value> values;
@@ -42,13 +35,14 @@ class Selectors {
  private:
   using TypeTable = std::map<engine::Token, Mention>;
 
-  [[nodiscard]] Mention mention_in(std::string_view text) const;
+  [[nodiscard]] Mention mention_in(std::string_view text) const {
+    return mentions_.in(model::split_words(text));
+  }
   [[nodiscard]] Columns possible_type_keys(ColumnId column) const;
   const TypeTable& type_table(ColumnId key);
 
   const Search& search_;
-  std::unordered_map<std::string, std::vector<TableId>> by_name_;
-  std::unordered_map<std::string, std::vector<TableId>> by_core_;
+  Mentions mentions_;
   // For each column, the keys of few rows that hold its values.
   std::map<ColumnId, Columns> small_parents_;
   std::map<ColumnId, TypeTable> type_tables_;

@@ -182,6 +182,7 @@ std::optional<double> contrast(const Search& search, const MarkTrial& trial, con
 void list(const Search& search, const MarkTrial& trial, const Link& live,
           const engine::Dependency& all, std::vector<Evidence>& evidence) {
   Evidence suggestion{*live.dependency, 1, true, live.score, {}, trial.mark.live};
+  suggestion.null_rows = live.profile->null_rows;
   suggestion.deleted_violations = all.counts.violations - live.counts().violations;
   search.scales.weigh(live, search.habit, &suggestion.reasons);
   suggestion.reasons.push_back("it holds only for live rows: the condition leaves out " +
