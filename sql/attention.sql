@@ -39,7 +39,7 @@ ALTER TABLE calls ADD FOREIGN KEY (customer_id) REFERENCES customers;
 SELECT count(*) > 0 FROM spind_discover();
 SELECT dep_table FROM spind_fk_suggestions;
 
--- So many orphans cost a relationship its suggestion, but the export still has it.
+-- A relationship keeps its suggestion, however many orphans it gains.
 CREATE VIEW exported AS
 SELECT list, dep_table, ref_table, orphan_rows
 FROM unnest('{lost,relationships}'::text[]) list, json_to_recordset(spind_export('json')::json -> list)
@@ -52,7 +52,7 @@ SELECT count(*) > 0 FROM spind_discover();
 SELECT count(*) FROM spind_fk_suggestions;
 TABLE exported;
 SELECT spind_export('json', around => 'calls')::json -> 'lost';
--- It is lost until it is settled.
+-- It stays until it is settled.
 SELECT spind_reject(:orders);
 TABLE exported;
 SELECT spind_accept(:orders);

@@ -61,8 +61,13 @@ SELECT pg_temp.listed();
 DELETE FROM vaults WHERE id < '8fffffff-0000-0000-0000-000000000000';
 SELECT pg_temp.listed();
 SELECT pg_temp.listed();
-DELETE FROM spind_runs;
+-- Only the history follows a table that is built again, and the export has it from there.
+CREATE TABLE minted AS TABLE coins;
+DROP TABLE coins;
+ALTER TABLE minted RENAME TO coins;
 SELECT pg_temp.listed();
+SELECT jsonb_path_query(spind_export('json')::jsonb, '$.lost[*].dep_table');
+DELETE FROM spind_runs;
 CREATE VIEW hoard AS SELECT 1 FROM coins JOIN vaults ON id = place;
 SELECT pg_temp.listed();
 DROP VIEW hoard;

@@ -14,8 +14,8 @@ constexpr std::size_t kShortestStem = 3;
 // Longer words come first, since the first that ends a run-together name is taken.
 constexpr std::array kMarkers = {"number"sv, "nummer"sv, "numero"sv, "codigo"sv, "uuid"sv,
                                  "guid"sv,   "code"sv,   "key"sv,    "ref"sv,    "num"sv,
-                                 "cod"sv,    "idx"sv,    "id"sv,     "fk"sv,     "pk"sv,
-                                 "sk"sv,     "cd"sv,     "no"sv,     "nr"sv};
+                                 "cod"sv,    "idx"sv,    "ids"sv,    "id"sv,     "fk"sv,
+                                 "pk"sv,     "sk"sv,     "cd"sv,     "no"sv,     "nr"sv};
 constexpr std::array kLeadingMarkers = {"codigo"sv, "code"sv, "cod"sv, "ref"sv,
                                         "id"sv,     "fk"sv,   "pk"sv,  "cd"sv};
 constexpr std::array kTableMarkers = {"tbl"sv, "tb"sv,  "tab"sv, "table"sv, "dim"sv,
