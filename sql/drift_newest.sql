@@ -26,12 +26,12 @@ WHERE line ~ '->.*\), |Not run|VALIDATE';
 SELECT count(*) > 0 FROM spind_discover('newest', nested => true);
 SELECT count(*) > 0 FROM spind_discover('newest', nested => true, label => 'night');
 
--- One label has lost two suggestions that the other still makes.
+-- One label has newer counts than the other.
 UPDATE orders SET customer_id = customer_id + 500 WHERE customer_id > 1050;
 UPDATE notes SET target_id = target_id + 500 WHERE target_id > 5050;
 SELECT count(*) > 0 FROM spind_discover('newest', nested => true, label => 'night');
 TABLE shown;
-SELECT verdict, orphan_rows, coverage, reasons[1] FROM spind_explain('orders', '{customer_id}') LIMIT 1;
+SELECT verdict, orphan_rows, coverage FROM spind_explain('orders', '{customer_id}') LIMIT 1;
 
 -- A check finds orphans, also of a relationship that no run suggests, and then their repair.
 CREATE TABLE calls AS VALUES (1001), (7), (8);

@@ -69,18 +69,19 @@ CREATE TABLE orders AS
 SELECT CASE WHEN i % 5 > 0 THEN -(i % 2) ELSE pg_temp.pick('c', i, 200) END AS coupon_id,
        CASE WHEN i % 5 > 0 THEN repeat('0', 32) ELSE md5('team' || pg_temp.pick('t', i, 30)) END::uuid AS team_id,
        CASE WHEN i % 5 > 0 THEN '' ELSE 'R-' || pg_temp.pick('r', i, 30) END AS region_code,
-       -- Silent: a count that is mostly 0, nothing but placeholders, and the rest mostly orphans.
+       -- Silent or low: a count that is mostly 0, nothing but placeholders, the rest mostly orphans.
        CASE WHEN i % 5 > 0 THEN 0 ELSE pg_temp.pick('a', i, 3) END AS attempts,
        0 AS old_coupon_id,
        CASE WHEN i % 5 > 0 THEN 0 ELSE pg_temp.pick('o', i, 500) END AS partner_coupon_id
 FROM generate_series(1, 1000) i;
 SELECT pg_temp.suggested();
-SELECT DISTINCT coverage FROM spind_fk_suggestions;
+SELECT DISTINCT coverage FROM spind_fk_suggestions WHERE confidence = 'high';
 SELECT count(*) FROM spind_inds WHERE dep_table = 'orders' AND ref_table <> 'orders';
 -- A value that the parent has is no placeholder, and the setting says which are.
 INSERT INTO coupons VALUES (0);
 SET spind.placeholders = '0, -1';
-SELECT * FROM pg_temp.suggested() line WHERE line LIKE 'orders{coupon_id}%' OR line NOT LIKE '%coupon_id%';
+SELECT count(*) > 0 FROM spind_discover();
+SELECT dep_columns, orphan_rows, placeholder_rows FROM spind_fk_suggestions WHERE confidence = 'high' ORDER BY 1;
 RESET spind.placeholders;
 
 CALL pg_temp.start('types and near misses');
@@ -218,7 +219,7 @@ CREATE TABLE few AS
 SELECT CASE WHEN i % 100 = 0 THEN bad ELSE good END AS customer_id, gone AS is_deleted FROM source;
 CREATE TABLE some_live AS
 SELECT CASE WHEN gone OR i % 100 = 5 THEN bad ELSE good END AS customer_id, gone AS is_deleted FROM source;
--- Silent: no orphans; orphans in both kinds of row, few or many; and orphans only in live rows.
+-- No condition: no orphans; orphans in both kinds of row, few or many; and orphans only in live rows.
 CREATE TABLE quiet_clean AS SELECT good AS customer_id, gone AS is_deleted FROM source;
 CREATE TABLE quiet_few AS
 SELECT CASE WHEN i % 23 = 0 THEN bad ELSE good END AS customer_id, gone AS is_deleted FROM source;

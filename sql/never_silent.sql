@@ -39,6 +39,7 @@ CREATE TABLE ducks AS SELECT id AS pond_id FROM ponds, generate_series(1, 2);
 CREATE TABLE goats AS SELECT id AS farm_id FROM farms, generate_series(1, 2);
 DELETE FROM owners WHERE id % 3 = 0;
 DELETE FROM ponds WHERE id % 10 <> 0;
+INSERT INTO ponds SELECT generate_series(301, 400);
 TRUNCATE farms;
 RESET client_min_messages;
 SELECT pg_temp.listed();

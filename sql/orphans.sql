@@ -114,7 +114,7 @@ INSERT INTO entry VALUES ('cash', 1), ('cash', 2), ('Bank', 2), (NULL, 3), ('cas
 SELECT spind_declare('entry', '{tenant,code}', 'account') AS id \gset
 SELECT * FROM spind_orphans(:id);
 
--- A foreign key does not see inheritance children, on either side.
+-- Inheritance children are tables of their own as dependents, and count as parents.
 CREATE TABLE old_account () INHERITS (account);
 CREATE TABLE old_entry () INHERITS (entry);
 INSERT INTO old_account VALUES (2, 'cash');

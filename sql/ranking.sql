@@ -58,7 +58,7 @@ SELECT suggestions();
 SELECT count(*) FROM spind_inds WHERE label = 'rank_shop' AND dep_columns = '{quantity}' AND ref_columns = '{id}';
 SELECT link, reasons FROM evidence WHERE link LIKE 'orders(quantity)%';
 SELECT place, link, reasons[1] FROM evidence WHERE link LIKE 'orders(customer_id)%' AND place <= 2 ORDER BY place;
-SELECT count(*) FROM evidence WHERE link LIKE '%billing%';
+SELECT reasons[1] FROM evidence WHERE link LIKE '%billing%';
 -- fk_score puts the suggestions first.
 SELECT dep_table, dep_columns, ref_table FROM spind_discover(store => false) WHERE fk_score >= 0.3 ORDER BY 1;
 

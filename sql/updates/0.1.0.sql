@@ -134,7 +134,7 @@ BEGIN
               accept, as_jsonb, changes, check, ddl, decision, decisions, declare, discover, domains, explain,
               export, fix_sql, fk_suggestions, history, index, inds, joinable, may_read, orphans, placeholders,
               progress, recount, reject, relationship_ids, retract, runs, schedule, schedules, search,
-              search_table, similar, sketches, skipped, undo_sql, unschedule}')
+              search_table, similar, sketches, skipped, undo_sql, unresolved, unschedule}')
         ORDER BY objid DESC);
     WHILE obsolete <> '{}' LOOP
         remaining := '{}';
@@ -160,7 +160,14 @@ FROM pg_class, aclexplode(relacl) WHERE oid = 'spind_internal.runs'::regclass AN
 \ir ../catalog/protection.sql
 
 DO $$
+DECLARE
+    reader text;
 BEGIN
+    FOR reader IN SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+                  FROM pg_class, aclexplode(relacl)
+                  WHERE oid = '@extschema@.spind_fk_suggestions'::regclass AND privilege_type = 'SELECT' LOOP
+        EXECUTE 'GRANT SELECT ON @extschema@.spind_unresolved TO ' || reader;
+    END LOOP;
     EXECUTE 'GRANT SELECT ON @extschema@.spind_runs TO ' || current_setting('spind_update.readers');
     IF current_setting('spind_update.planners') <> '' THEN
         REVOKE EXECUTE ON FUNCTION @extschema@.spind_ddl FROM PUBLIC;

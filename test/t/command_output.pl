@@ -100,7 +100,7 @@ is(spind(qw(export --format json))->{out} =~ s/\s+\z//r, sql(q{SELECT "my tools"
 fails_with([qw(export png)], qr/invalid value for format: "png"\nspind: hint: .*/, 'export an unknown format');
 
 is(spind('check')->{status}, 2, 'check fails if nothing is watched');
-like(spind('check')->{err}, qr/no relationship is watched, so nothing was checked/, 'and says so');
+like(spind('check')->{error}, qr/no relationship is watched, so nothing was checked/, 'and says so');
 fails_with([ 'accept', $id, 999 ], qr/suggestion 999 does not exist\n.*/, 'accept an unknown id');
 is(sql('SELECT count(*) FROM "my tools".spind_decisions'), 0, 'which records none of the ids');
 prints([ 'reject', $id ], qr/\ASuggestion $id is rejected/, 'reject');

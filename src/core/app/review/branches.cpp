@@ -19,6 +19,10 @@ struct Fork {
   bool is_key_value = false;
 };
 
+bool is_id_word(const std::string& word) {
+  return word == "id" || word == "uuid" || word == "guid";
+}
+
 // The nearest column of text that passes the test, one before rather than one after.
 std::optional<ColumnId> text_beside(const rank::Facts& facts, ColumnId column,
                                     const std::function<bool(ColumnId)>& fits) {
@@ -49,12 +53,12 @@ std::optional<Fork> fork_at(const Docket& docket, ColumnId column) {
         text_beside(facts, column, [&](ColumnId id) { return role_of(id) == EntryPart::kKey; });
     return key ? std::optional(Fork{column, *key, true}) : std::nullopt;
   }
-  if (!facts.names.has_selector(column) || !facts.names.column(column).is_marked)
-    return std::nullopt;
+  const Words own = split_words(facts.catalog.columns[column].name);
+  if (own.size() < 2 || !is_id_word(own.back())) return std::nullopt;
   const auto type = text_beside(facts, column, [&](ColumnId id) {
-    const Name& name = facts.names.column(id);
-    return is_selector_word(name.last_word()) &&
-           name.text.starts_with(facts.names.column(column).stem);
+    const Words words = split_words(facts.catalog.columns[id].name);
+    return words.size() == own.size() && std::equal(own.begin(), own.end() - 1, words.begin()) &&
+           is_selector_word(stem_of(words.back()));
   });
   return type ? std::optional(Fork{column, *type}) : std::nullopt;
 }
@@ -107,7 +111,7 @@ void add_branches(Docket& docket, Leads& leads) {
     for (const std::string& value : selecting_values(docket, *fork)) {
       Words words = split_words(value);
       if (fork->is_key_value) {
-        if (words.empty() || !contains(Words{"id", "uuid", "guid"}, words.back())) continue;
+        if (words.empty() || !is_id_word(words.back())) continue;
         words.pop_back();
       }
       const rank::Mention mention = mentions.in(words);

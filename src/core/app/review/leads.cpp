@@ -26,14 +26,21 @@ bool is_open(const Docket& docket, engine::ColumnId id) {
 }
 
 void add_named(Docket& docket, Leads& leads) {
-  const rank::NamedParents named(docket.facts);
-  for (engine::ColumnId id = 0; id < docket.facts.schema.columns.size(); ++id) {
-    docket.facts.check_interrupts();
+  const rank::Facts& facts = docket.facts;
+  const rank::NamedParents named(facts);
+  for (engine::ColumnId id = 0; id < facts.schema.columns.size(); ++id) {
+    facts.check_interrupts();
     if (!is_open(docket, id)) continue;
     std::vector<rank::NamedParent> parents = named.of(id);
     parents.resize(std::min(parents.size(), kNamedLeadsPerColumn));
     for (const rank::NamedParent& parent : parents) {
       if (parent.probability < kLeastProbability) break;
+      // Tables that number their own rows under one name do not point to one another.
+      if (facts.catalog.tables[facts.table_of(id)].primary_key == parent.sides.dep &&
+          facts.names.of_table(id, facts.table_of(parent.sides.ref[0])).match <
+              rank::NameMatch::kRole) {
+        continue;
+      }
       leads.add(sides_in(docket, parent.sides), parent.probability, parent.reasons);
     }
   }

@@ -39,10 +39,11 @@ std::string why_unresolved(Docket& docket, engine::ColumnId id, bool is_nested) 
   if (const Evidence* loser = likeliest_loser(docket, id)) {
     const Relationship& sides = loser->relationship;
     const std::vector<Contents::TableRead>& tables = docket.reading.contents.tables;
-    return subst("the name points to %s, where %s, but %s",
-                 docket.reader.catalog().quoted(
-                     std::ranges::find(tables, sides.ref, &Contents::TableRead::id)->name),
-                 rows_with_parent(sides, loser->tally), loser->reasons.at(0));
+    const auto parent = std::ranges::find(tables, sides.ref, &Contents::TableRead::id);
+    return subst("the name points to %s, but %s", docket.reader.catalog().quoted(parent->name),
+                 loser->tally.reaches(docket.threshold)
+                     ? loser->reasons.at(0)
+                     : rows_with_parent(sides, loser->tally) + " there");
   }
   if (docket.facts.findings.profiles[id].rows == 0) {
     return "it has no values, and its name does not settle the parent";

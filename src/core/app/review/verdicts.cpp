@@ -116,6 +116,7 @@ class Inquiry {
   }
 
   [[nodiscard]] bool has_distinctive_values() const {
+    if (row_.relationship.subpath == kListItems) return true;
     if (!is_single() || profile(columns_->dep[0]).distinct < kFewestDistinctive) return false;
     const engine::Profile& parent = profile(columns_->ref[0]);
     const double range =
@@ -142,6 +143,7 @@ class Inquiry {
     const std::int64_t fitting = row_.tally.matched() + near_misses_;
     const std::uint64_t parents = profile(columns_->ref[0]).rows;
     if (fitting == 0) {
+      if (!facts_.names.column(columns_->dep[0]).is_marked) odds += kNoValueFits;
       odds += valued == 0 || parents == 0 ? kNothingToCompare : kNoValueFits;
     } else {
       odds += kPerShareLost * std::log(static_cast<double>(fitting) / static_cast<double>(valued)) +
