@@ -104,21 +104,14 @@ sub check_counts
     my ($status, $count) = suggestion();
     my %counts = (
         'the run' => $db->value("SELECT orphan_rows + placeholder_rows FROM spind_history WHERE id = $id"),
-        $status ? ('the suggestion' => $count) : (),
+        'the suggestion' => $count,
         spind_orphans => listed_orphans(),
         spind_check => (must("SELECT orphan_rows + placeholder_rows FROM spind_check() WHERE id = $id"))[0][0] // 'missing',
         spind_recount => (must("SELECT orphan_rows + placeholder_rows FROM spind_recount($id)"))[0][0]);
     expect_equal($counts{$_}, $rejected ne '' ? $rejected : $counts{spind_orphans}, "the count of $_") for sort keys %counts;
     $seen{ $rejected eq '' ? 'types that allow no key' : $rejected ? 'rejected rows' : 'no rejected rows' }++;
 
-    # A declared relationship is a suggestion only if the run found some row with a parent.
-    unless ($status)
-    {
-        my $matched = $db->value("SELECT total - orphan_rows - placeholder_rows FROM spind_recount($id)");
-        expect($plain ne 'valid' || !$matched || $sample->has('composite'), 'the constraint is valid, but is no suggestion');
-        $seen{unlisted}++;
-        return 'unlisted';
-    }
+    expect($status, 'the declared relationship is not listed');
 
     # A key would not see the rows of a parent's heirs, so spind advises against it.
     my $wanted =
@@ -150,8 +143,7 @@ sub check_repair
     if ($strategy eq 'insert_parent') { expect($new <= $said, "$new parents were inserted for $said rows") }
     else { expect_equal($new, $strategy eq 'delete' ? 0 : $said, "the number of rows that $strategy wrote") }
     expect_equal(rejected_rows(), $rejected - $said, "after $strategy, the number of rejected rows") if $rejected ne '';
-    my ($status, $count) = suggestion();
-    expect_equal($count, listed_orphans(), "after $strategy, the suggestion's count") if $status;
+    expect_equal((suggestion())[1], listed_orphans(), "after $strategy, the suggestion's count");
     return unless $said;
 
     $seen{$strategy}++;
@@ -167,12 +159,12 @@ sub has_valid_key
 
 sub check_plan
 {
-    my ($status, $orphans) = ((suggestion())[0] || 'unlisted', listed_orphans());
+    my ($status, $orphans) = ((suggestion())[0], listed_orphans());
     my ($refusal, @steps) = script("spind_ddl($id)");
     expect(!$refusal, $refusal);
     if (@steps == 1)
     {
-        expect($status =~ /monitor_only|unlisted/ || $sample->has('heir of parent'), "the $status plan has only a query");
+        expect($status eq 'monitor_only' || $sample->has('heir of parent'), "the $status plan has only a query");
         expect_equal($db->value($steps[0]{sql}), $db->value("SELECT orphan_rows FROM spind_recount($id)"), "the plan's query");
         return;
     }
@@ -196,7 +188,7 @@ sub check_plan
         my $is_in_the_data =
             $error =~ /\Acould not create unique index/ ? $sample->has('no unique index')
           : $error =~ /violates foreign key constraint|OID out of range|\Aplaceholders are left/ ? $orphans && $status ne 'ready'
-          : $error =~ /would be lost or altered/ ? ($orphans || $sample->has('composite')) && $status =~ /blocked|unlisted/
+          : $error =~ /would be lost or altered/ ? ($orphans || $sample->has('composite')) && $status eq 'blocked'
           : 0;
         expect($is_in_the_data, "the $status plan fails: $error");
         $seen{'failed plan'}++;
