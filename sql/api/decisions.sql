@@ -20,6 +20,11 @@ CREATE OR REPLACE FUNCTION @extschema@.spind_retract(id bigint) RETURNS void
 LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.spind_retract(bigint) IS 'takes back the current role''s decision';
 
+CREATE OR REPLACE FUNCTION @extschema@.spind_import(decisions text) RETURNS bigint
+LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.spind_import(text) IS
+    'records all or none of the decisions of spind_export(''decisions''), by name, and returns how many';
+
 CREATE OR REPLACE FUNCTION spind_internal.list_decisions()
 RETURNS TABLE (id bigint, decision text, dep_schema text, dep_table text, dep_columns text[],
                ref_schema text, ref_table text, ref_columns text[], has_condition boolean,

@@ -63,7 +63,7 @@ CREATE OR REPLACE FUNCTION @extschema@.spind_export(
     format text, label text DEFAULT NULL, around regclass DEFAULT NULL) RETURNS text
 LANGUAGE c STABLE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.spind_export(text, text, regclass) IS
-    'the results as sql, json, mermaid, dot, dbml, dbt, tbls or metanome';
+    'the results as sql, decisions, json, mermaid, dot, dbml, dbt, tbls or metanome';
 
 -- The queries that spind prints name the first, and those that it runs the second.
 CREATE OR REPLACE FUNCTION @extschema@.spind_as_jsonb(document json) RETURNS jsonb

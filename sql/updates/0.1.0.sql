@@ -132,7 +132,7 @@ BEGIN
                               SELECT oid FROM pg_class WHERE relkind <> 'c'))
           AND substring(identity FROM '[.]spind_([a-z_]+)(?:[(].*)?$') <> ALL ('{
               accept, as_jsonb, changes, check, ddl, decision, decisions, declare, discover, domains, explain,
-              export, fix_sql, fk_suggestions, history, index, inds, joinable, may_read, orphans, placeholders,
+              export, fix_sql, fk_suggestions, history, import, index, inds, joinable, may_read, orphans, placeholders,
               progress, recount, reject, relationship_ids, retract, runs, schedule, schedules, search,
               search_table, similar, sketches, skipped, undo_sql, unresolved, unschedule}')
         ORDER BY objid DESC);

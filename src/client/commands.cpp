@@ -191,7 +191,9 @@ int check(Database& database, const Options& options) {
 
 int export_keys(Database& database, const Options& options) {
   if (options.has("format") == (options.argument(0) != nullptr)) {
-    fail_usage("\"export\" needs one format: sql, json, mermaid, dot, dbml, dbt, tbls or metanome");
+    fail_usage(
+        "\"export\" needs one format: sql, decisions, json, mermaid, dot, dbml, dbt, tbls or "
+        "metanome");
   }
   const char* format = options.value("format", options.argument(0));
   Parameters parameters = {format, options.value("label"), nullptr};

@@ -88,6 +88,8 @@ void decide(Host& host, Id id, Verdict verdict, const std::optional<std::string>
 Id declare(Host& host, const NamedSide& dep, const NamedSide& ref,
            const std::optional<std::string>& note);
 void retract(Host& host, Id id);
+// All or none of those in an export.  Returns how many.
+std::int64_t import_decisions(Host& host, std::string_view file);
 
 struct ListedDecision {
   Decision decision;  // its role's name is today's

@@ -27,6 +27,8 @@ std::size_t remove_own(Host& host, const Relationship& relationship) {
   });
 }
 
+}  // namespace
+
 Id record(Host& host, const Binding& binding, Verdict verdict,
           const std::optional<std::string>& note) {
   Database& database = host.database;
@@ -39,8 +41,6 @@ Id record(Host& host, const Binding& binding, Verdict verdict,
                               database.has_privileges_of(binding.dep.owner), database.now(), note});
   return id;
 }
-
-}  // namespace
 
 void decide(Host& host, Id id, Verdict verdict, const std::optional<std::string>& note) {
   Reader reader(host);

@@ -11,4 +11,8 @@ namespace spind::app {
 // condition and subpath can hold data.  Gives nothing if a table or column has been dropped.
 std::optional<ListedDecision> as_listed(Reader& reader, Decision decision);
 
+// It replaces the caller's own earlier one.
+Id record(Host& host, const Binding& binding, Verdict verdict,
+          const std::optional<std::string>& note);
+
 }  // namespace spind::app

@@ -1,6 +1,7 @@
 // Gathers the declared and the suggested foreign keys for the exports.
 #include <numeric>
 
+#include "core/app/decision_file.h"
 #include "core/app/naming.h"
 #include "core/app/scripts.h"
 #include "core/app/suggestions.h"
@@ -47,6 +48,12 @@ class Export {
         if (error.sqlstate() != sqlstate::kLockNotAvailable) throw;
         return std::nullopt;
       }
+    });
+  }
+
+  std::string as_decisions() {
+    return decision_file(reader_, [&](const Binding& binding) {
+      return scope_.has(binding.dep) && is_near(binding.relationship);
     });
   }
 
@@ -176,8 +183,9 @@ class Export {
   Reader::Tallies tallies_;
 };
 
-constexpr std::array<std::pair<const char*, std::string (Export::*)()>, 8> kFormats{{
+constexpr std::array<std::pair<const char*, std::string (Export::*)()>, 9> kFormats{{
     {"sql", &Export::as_sql},
+    {"decisions", &Export::as_decisions},
     {"json", &Export::as_json},
     {"mermaid", &Export::drawn<plan::as_mermaid>},
     {"dot", &Export::drawn<plan::as_dot>},

@@ -106,6 +106,12 @@ SPIND_FUNCTION(spind_declare) {
       Int64GetDatum(app::declare(call.host.core, call.side(0), call.side(2), call.text(4)));
 }
 
+SPIND_FUNCTION(spind_import) {
+  call.require_writable();
+  const std::string file = string_from(call.required(0, "decisions"));
+  call.result = Int64GetDatum(app::import_decisions(call.host.core, file));
+}
+
 // The trigger on the view spind_runs.
 SPIND_FUNCTION(spind_delete_run) {
   const TriggerData& trigger = call.trigger_on(std::array{"spind_runs"});

@@ -85,7 +85,8 @@ Statements protect_neighbours(const Subject& subject, Saving saving, const Strin
 Statements protect_new_parents(const Subject& subject, const std::string& saved) {
   const Binding& binding = subject.binding;
   Statements guards;
-  for (const auto& [other, is_readable] : subject.neighbours(binding.ref)) {
+  for (const Neighbour& neighbour : subject.neighbours(binding.ref)) {
+    const Binding& other = neighbour.binding;
     const auto gets_value = [&](const std::string& name) {
       const Column& column = *other.dep.find_column(name);
       return contains(binding.ref_columns(), name) || column.has_default || column.is_identity ||

@@ -8,7 +8,8 @@ namespace {
 void print(const Statements& statements, const std::string& margin, std::string& text) {
   for (const Statement& statement : statements) {
     if (statement.text.empty()) continue;
-    text += margin + replaced(statement.text, kBreak, '\n' + margin);
+    text += margin;
+    text += replaced(statement.text, kBreak, '\n' + margin);
     if (!statement.end.empty()) {
       text += '\n';
       print(statement.body, margin + "    ", text);

@@ -1,0 +1,193 @@
+#include "core/app/decision_file.h"
+
+#include "core/app/decisions.h"
+#include "core/app/naming.h"
+#include "core/model/subpath.h"
+
+namespace spind::app {
+namespace {
+
+constexpr std::string_view kHeading = "# spind decisions, format ";
+constexpr std::string_view kFormat = "1";
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::size_t kMostFaultsShown = 20;
+constexpr std::size_t kLongestFile = std::size_t{16} << 20;
+
+// The server reads the JSON.  Each row has a member's name, and its value or one of its elements.
+constexpr const char* kMembers = R"(
+    SELECT key, item #>> '{}' FROM jsonb_each(%s::jsonb), jsonb_path_query(value, 'lax $[*]') AS item
+    WHERE item <> 'null')";
+
+std::string line_for(const Binding& binding, const Decision& decision) {
+  const Relationship& sides = binding.relationship;
+  JsonObject line;
+  line.add("dep_schema", binding.dep.schema)
+      .add("dep_table", binding.dep.name)
+      .add("dep_columns", binding.dep_columns());
+  if (!sides.subpath.empty()) line.add("path", sides.subpath);
+  line.add("ref_schema", binding.ref.schema)
+      .add("ref_table", binding.ref.name)
+      .add("ref_columns", binding.ref_columns());
+  if (sides.has_condition()) {
+    line.add("condition_column", binding.dep.column(sides.condition.attnum).name)
+        .add("condition_kind", name_of(sides.condition.kind))
+        .add("condition_value", sides.condition.value);
+  }
+  line.add("decision", name_of(decision.verdict));
+  if (decision.note) line.add("note", *decision.note);
+  return line.text();
+}
+
+Error bad_line(std::string text) { return {sqlstate::kInvalidParameter, {std::move(text)}}; }
+
+// One line.  Each member is taken once, so that those which are left can be reported.
+class Entry {
+ public:
+  Entry(Reader& reader, std::string_view line) : reader_(reader) {
+    if (!line.starts_with('{')) throw bad_line("it is no JSON object");
+    for (Strings& row : reader.database().read({}, subst(kMembers, sql_literal(line)))) {
+      members_[row.at(0)].push_back(std::move(row.at(1)));
+    }
+    const NamedSide dep = side("dep");
+    relationship = named_relationship(reader, with_path(dep), side("ref"));
+    if (const std::optional<std::string> column = optional("condition_column")) {
+      relationship.condition = {named_columns(reader, {dep.table, {{*column}}})[0],
+                                choice<ConditionKind>("condition_kind"),
+                                optional("condition_value").value_or("")};
+      if (relationship.dep_attnums.size() > 1 || !relationship.subpath.empty()) {
+        throw bad_line("only a single, whole column can have a condition");
+      }
+    }
+    verdict = choice<Verdict>("decision");
+    note = optional("note");
+    if (!members_.empty())
+      throw bad_line(subst(R"(member "%s" has no use here)", members_.begin()->first));
+  }
+
+  Relationship relationship;
+  Verdict verdict = Verdict::kAccepted;
+  std::optional<std::string> note;
+
+ private:
+  Strings list(const std::string& name) {
+    auto member = members_.extract(name);
+    if (member.empty()) throw bad_line(subst(R"(member "%s" is missing)", name));
+    return std::move(member.mapped());
+  }
+
+  std::string required(const std::string& name) {
+    const Strings values = list(name);
+    if (values.size() > 1) throw bad_line(subst(R"(member "%s" must be one string)", name));
+    return values[0];
+  }
+
+  std::optional<std::string> optional(const std::string& name) {
+    return members_.contains(name) ? std::optional(required(name)) : std::nullopt;
+  }
+
+  template <typename Enum>
+  Enum choice(const std::string& name) {
+    const std::string typed = as_keyword(required(name));
+    const auto names = names_of(Enum{});
+    const auto found = std::ranges::find(names, typed);
+    if (typed.empty() || found == names.end()) {
+      throw bad_line(subst(R"(member "%s" must be one of %s)", name,
+                           join({names.begin(), names.end()}, ", ")));
+    }
+    return static_cast<Enum>(found - names.begin());
+  }
+
+  NamedSide side(const std::string& which) {
+    const std::string schema = required(which + "_schema");
+    const std::string name = required(which + "_table");
+    const Oid table = find_table(reader_.database(), schema, name);
+    if (table == 0) {
+      const Catalog& catalog = reader_.catalog();
+      throw bad_line(
+          subst("relation %s.%s does not exist", catalog.quoted(schema), catalog.quoted(name)));
+    }
+    return {table, list(which + "_columns")};
+  }
+
+  NamedSide with_path(NamedSide dep) {
+    if (const std::optional<std::string> path = optional("path"); path && dep.columns) {
+      if (clean_subpath(*path).empty()) throw bad_line(subst("%s is no path", sql_literal(*path)));
+      dep.columns->front() += *path;
+    }
+    return dep;
+  }
+
+  Reader& reader_;
+  std::map<std::string, Strings> members_;
+};
+
+// Returns whether the line has a decision.
+bool check_comment(std::string_view line) {
+  if (line.starts_with(kHeading) && line.substr(kHeading.size()) != kFormat) {
+    throw bad_line("the file has a format that this version of spind does not know");
+  }
+  return !line.empty() && !line.starts_with('#');
+}
+
+}  // namespace
+
+std::string decision_file(Reader& reader, const std::function<bool(const Binding&)>& is_wanted) {
+  Strings lines;
+  std::size_t hidden = 0;
+  for (const Decision& decision : reader.registry().decisions()) {
+    const std::optional<Binding> binding = binding_of(reader.catalog(), decision.relationship);
+    if (!binding || !is_wanted(*binding)) continue;
+    if (reader.may_read(decision.relationship) && decision.digest.empty()) {
+      lines.push_back(line_for(*binding, decision));
+    } else {
+      ++hidden;
+    }
+  }
+  if (hidden > 0) {
+    reader.database().warn({subst("left out %s", counted(hidden, "decision", "decisions")),
+                            "Each needs SELECT on both sides. One from a dump of version 0.1.0 may "
+                            "need a run first."});
+  }
+  std::ranges::sort(lines);
+  lines.insert(lines.begin(), subst("%s%s", kHeading, kFormat));
+  return join(lines, "\n") + '\n';
+}
+
+std::int64_t import_decisions(Host& host, std::string_view file) {
+  if (file.size() > kLongestFile) {
+    throw Error(sqlstate::kProgramLimit, {"the decisions are longer than 16 MB"});
+  }
+  if (file.starts_with(kByteOrderMark)) file.remove_prefix(kByteOrderMark.size());
+  Reader reader(host);
+  std::map<Relationship, Entry> entries;
+  Strings faults;
+  for (std::size_t number = 1; !file.empty() && faults.size() < kMostFaultsShown; ++number) {
+    const std::string_view line = trimmed(file.substr(0, file.find('\n')));
+    file.remove_prefix(std::min(file.find('\n'), file.size() - 1) + 1);
+    try {
+      if (!check_comment(line)) continue;
+      Entry entry(reader, line);
+      const Binding binding = bound(reader, entry.relationship);
+      const std::string mismatch = type_mismatch(binding);
+      if (entry.verdict != Verdict::kRejected && !mismatch.empty()) throw bad_line(mismatch);
+      const Entry& first = entries.try_emplace(entry.relationship, entry).first->second;
+      if (first.verdict != entry.verdict || first.note != entry.note) {
+        throw bad_line("an earlier line decides otherwise");
+      }
+    } catch (const Error& error) {
+      faults.push_back(
+          subst("Line %s: %s", number, join({error.message().text, error.message().detail}, ": ")));
+    }
+  }
+  if (!faults.empty()) {
+    throw Error(sqlstate::kInvalidParameter,
+                {"no decision was imported, because some do not fit this database",
+                 "Mend those lines, or put # before them.", join(faults, "\n")});
+  }
+  for (const auto& [relationship, entry] : entries) {
+    record(host, bound(reader, relationship), entry.verdict, entry.note);
+  }
+  return std::ssize(entries);
+}
+
+}  // namespace spind::app
