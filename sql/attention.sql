@@ -41,17 +41,15 @@ SELECT dep_table FROM spind_fk_suggestions;
 
 -- A relationship keeps its suggestion, however many orphans it gains.
 CREATE VIEW exported AS
-SELECT list, dep_table, ref_table, orphan_rows
-FROM unnest('{lost,relationships}'::text[]) list, json_to_recordset(spind_export('json')::json -> list)
+SELECT * FROM json_to_recordset(spind_export('json')::json -> 'relationships')
      AS listed (dep_table text, ref_table text, orphan_rows bigint)
-ORDER BY 1, 2;
+ORDER BY 1;
 TABLE exported;
 INSERT INTO orders SELECT generate_series(5001, 5100);
 INSERT INTO visits SELECT generate_series(5001, 5100);
 SELECT count(*) > 0 FROM spind_discover();
 SELECT count(*) FROM spind_fk_suggestions;
 TABLE exported;
-SELECT spind_export('json', around => 'calls')::json -> 'lost';
 -- It stays until it is settled.
 SELECT spind_reject(:orders);
 TABLE exported;

@@ -59,15 +59,20 @@ CREATE TABLE vaults AS SELECT md5(i::text)::uuid AS id FROM generate_series(1, 2
 ALTER TABLE vaults ADD PRIMARY KEY (id);
 CREATE TABLE coins AS SELECT id AS place FROM vaults, generate_series(1, 2);
 SELECT pg_temp.listed();
+BEGIN;
+ALTER TABLE vaults DROP CONSTRAINT vaults_pkey;
+INSERT INTO vaults TABLE vaults LIMIT 1;
+SELECT pg_temp.listed();
+ROLLBACK;
 DELETE FROM vaults WHERE id < '8fffffff-0000-0000-0000-000000000000';
 SELECT pg_temp.listed();
 SELECT pg_temp.listed();
--- Only the history follows a table that is built again, and the export has it from there.
+-- Neither a run that leaves it out nor a table that is built again makes spind forget it.
+SELECT count(*) FROM spind_discover('loud', exclude => '{vaults}');
 CREATE TABLE minted AS TABLE coins;
 DROP TABLE coins;
 ALTER TABLE minted RENAME TO coins;
 SELECT pg_temp.listed();
-SELECT jsonb_path_query(spind_export('json')::jsonb, '$.lost[*].dep_table');
 DELETE FROM spind_runs;
 CREATE VIEW hoard AS SELECT 1 FROM coins JOIN vaults ON id = place;
 SELECT pg_temp.listed();
@@ -80,6 +85,17 @@ CREATE TABLE loud_too.coins AS SELECT id AS place FROM loud_too.vaults, generate
 SELECT pg_temp.listed('{loud, loud_too}');
 DELETE FROM spind_runs;
 SELECT spind_declare('coins', '{place}', 'vaults') > 0;
+SELECT pg_temp.listed();
+
+-- No alarm for a count, a filter, or columns that are merely named like an empty table's key.
+CALL pg_temp.start();
+CALL pg_temp.parent('replies', 100);
+CREATE TABLE holidays (day date PRIMARY KEY);
+INSERT INTO holidays SELECT date '2024-01-01' + i * 30 FROM generate_series(1, 10) i;
+CREATE TABLE lockouts (realm_id text, login text, PRIMARY KEY (realm_id, login));
+CREATE TABLE posts AS SELECT i % 300 AS replies, date '2024-01-01' + i % 365 AS written, 'r' || i % 3 AS realm_id, 'u' || i % 50 AS login
+FROM generate_series(1, 900) i;
+CREATE VIEW on_workdays AS SELECT 1 FROM posts WHERE NOT EXISTS (SELECT FROM holidays WHERE day = written);
 SELECT pg_temp.listed();
 
 -- Parents that are no key: with a few duplicates, partitioned by time, versioned, or inherited.
@@ -126,6 +142,7 @@ INSERT INTO flags VALUES ('ab');
 INSERT INTO poles VALUES ('ab  ');
 SELECT pg_temp.listed();
 SELECT dep_table, reasons[cardinality(reasons)] FROM spind_fk_suggestions;
+SELECT jsonb_path_query(spind_export('json')::jsonb, '$.relationships[*] ? (@.dep_table == "masts" && @.id > 0).status');
 SELECT pg_temp.id('masts') AS id, 'delete' AS strategy \gset
 SELECT replace(note, '(' || :id, '(ID') FROM spind_ddl(:id);
 SELECT spind_accept(:id);
@@ -149,6 +166,11 @@ INSERT INTO genres VALUES ('Folk'), ('Jazz'), ('Opera'), ('Rock');
 CREATE TABLE bands AS SELECT upper(name) || ' ' AS genre FROM genres, generate_series(1, 5);
 SELECT pg_temp.listed();
 SELECT * FROM spind_orphans(pg_temp.id('albums'));
+BEGIN;
+DELETE FROM spind_runs;
+DELETE FROM songs WHERE id % 2 = 0;
+SELECT * FROM pg_temp.listed() line WHERE line ~ '^albums';
+ROLLBACK;
 SELECT verdict, parent FROM spind_explain('albums', '{song_ids}') LIMIT 1;
 SELECT spind_accept(id) FROM spind_fk_suggestions WHERE dep_table IN ('albums', 'extras');
 SELECT dep_table, dep_columns, total, orphan_rows FROM spind_check() ORDER BY 1;

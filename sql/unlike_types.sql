@@ -55,6 +55,7 @@ FROM spind_fk_suggestions WHERE label = 'unlike' ORDER BY 1, 2;
 -- None of them is a dependency.
 SELECT dep_table, ref_table FROM spind_discover('unlike') WHERE dep_table ~ '^uses' AND ref_table !~ '^(uses|guests|shouts)';
 TABLE shown;
+DELETE FROM spind_runs;
 SELECT count(*) > 0 FROM spind_discover('unlike', threshold => 0.995, max_arity => 1);
 TABLE shown;
 

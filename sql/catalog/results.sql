@@ -142,7 +142,8 @@ CREATE TABLE spind_internal.counts (
     change           text,
     note             text,
     deleted_orphan_rows bigint,
-    null_rows        bigint
+    null_rows        bigint,
+    score            float8
 );
 CREATE INDEX ON spind_internal.counts (run_id);
 CREATE INDEX ON spind_internal.counts (id);

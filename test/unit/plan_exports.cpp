@@ -25,7 +25,7 @@ struct Exports : ShopTest {
   [[nodiscard]] Graph graph(const Edge& edge) const { return {catalog, {edge}}; }
   [[nodiscard]] Graph graph() const { return graph(suggested()); }
   [[nodiscard]] std::string json(const Edge& edge) const {
-    return as_json(graph(edge), {catalog, {}}, std::nullopt);
+    return as_json(graph(edge), std::nullopt);
   }
   [[nodiscard]] std::string sql(const Edge& edge) const {
     return as_sql(graph(edge), [&](const Edge& /*edge*/, Id /*id*/) { return steps; });
@@ -178,7 +178,7 @@ TEST_F(Exports, JsonHasTheEvidenceOrNulls) {
                    R"("primary_key" : ["id"])", R"("id" : 42, "kind" : "suggested")",
                    R"("dep_table" : "a\"b\\N\n{{x}} $y &lt;")", R"("status" : "needs_cleanup")",
                    R"("confidence" : "high", "coverage" : 0.75, "orphan_rows" : 20)",
-                   R"("reasons" : ["names match"])", R"("lost" : [])"));
+                   R"("reasons" : ["names match"])"));
   EXPECT_TRUE(says(json(declared()), R"("id" : null, "kind" : "declared", "constraint" : "key")",
                    R"("status" : "enforced")", R"("score" : null)", R"("orphan_rows" : null)"));
 }

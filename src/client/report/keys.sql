@@ -3,7 +3,7 @@
 WITH keys AS MATERIALIZED (
     SELECT key.*
     FROM CAST(@extschema@.spind_export('json'::text, $1::text, NULL::regclass) AS jsonb) AS export,
-         jsonb_to_recordset((export->'relationships') || (export->'lost')) AS key (
+         jsonb_to_recordset(export->'relationships') AS key (
              id bigint, dep_schema name, dep_table name, dep_columns text[], ref_schema name, ref_table name,
              ref_columns text[], condition text, decision text, status text, label text, score float8,
              confidence text, reasons text[], coverage float8, orphan_rows bigint, placeholder_rows bigint,

@@ -25,24 +25,6 @@ std::pair<Oid, Attnums> locate(Reader& reader, Oid table, const Attnums& attnums
   return {namesake, found != nullptr ? found->attnums_of(columns) : Attnums{}};
 }
 
-// Loading jobs drop a table and build it again.  Its relationships are neither gone nor new.
-Relationship successor_of(Reader& reader, const Count& count) {
-  Relationship sides = count.relationship;
-  const Names& names = count.names;
-  Strings read = names.dep_columns;
-  if (sides.has_condition()) read.push_back(count.condition_column);
-  std::tie(sides.dep, sides.dep_attnums) =
-      locate(reader, sides.dep, sides.attnums_read(), names.dep_schema, names.dep_table, read);
-  std::tie(sides.ref, sides.ref_attnums) = locate(
-      reader, sides.ref, sides.ref_attnums, names.ref_schema, names.ref_table, names.ref_columns);
-  if (sides.dep_attnums.empty() || sides.ref_attnums.empty()) return count.relationship;
-  if (sides.has_condition()) {
-    sides.condition.attnum = sides.dep_attnums.back();
-    sides.dep_attnums.pop_back();
-  }
-  return sides.in_table_order();
-}
-
 auto columns_of(const Relationship& sides) {
   return std::tuple(sides.dep, sides.dep_attnums, sides.condition, sides.subpath);
 }
@@ -134,6 +116,8 @@ class Drift {
     } else {
       count.note = why_unread(*binding);
     }
+    if (followed.evidence != nullptr && followed.evidence->is_suggested)
+      count.score = followed.evidence->score;
     const bool has_no_rows = count.total == 0 && why_no_rows(sides) != nullptr;
     compare(count, records_.scope.threshold);
     if (followed.is_watched) return true;
@@ -184,6 +168,24 @@ class Drift {
 };
 
 }  // namespace
+
+// Loading jobs drop a table and build it again.  Its relationships are neither gone nor new.
+Relationship successor_of(Reader& reader, const Count& count) {
+  Relationship sides = count.relationship;
+  const Names& names = count.names;
+  Strings read = names.dep_columns;
+  if (sides.has_condition()) read.push_back(count.condition_column);
+  std::tie(sides.dep, sides.dep_attnums) =
+      locate(reader, sides.dep, sides.attnums_read(), names.dep_schema, names.dep_table, read);
+  std::tie(sides.ref, sides.ref_attnums) = locate(
+      reader, sides.ref, sides.ref_attnums, names.ref_schema, names.ref_table, names.ref_columns);
+  if (sides.dep_attnums.empty() || sides.ref_attnums.empty()) return count.relationship;
+  if (sides.has_condition()) {
+    sides.condition.attnum = sides.dep_attnums.back();
+    sides.dep_attnums.pop_back();
+  }
+  return sides.in_table_order();
+}
 
 void record_drift(Host& host, const RunRecords& records, RunId earlier) {
   std::vector<Count> counts = Drift(host, records).counts_since(earlier);

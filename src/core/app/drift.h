@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/app/host.h"
+#include "core/app/reader.h"
 
 namespace spind::app {
 
@@ -16,6 +16,9 @@ struct RunRecords {
   std::vector<Evidence> evidence{};
   std::vector<Unresolved> unresolved{};
 };
+
+// What a count was of, or what has its names if a table or column has since been dropped.
+Relationship successor_of(Reader& reader, const Count& count);
 
 // The run and its ids must have been stored.  `earlier` is the comparable run, or 0.
 void record_drift(Host& host, const RunRecords& records, RunId earlier);

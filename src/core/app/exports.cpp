@@ -32,9 +32,8 @@ class Export {
 
   std::string as_json() {
     const Graph all = graph();
-    const Graph lost(reader_.catalog(), lost_edges(all));
     add_column_details(reader_.database(), reader_.catalog());
-    return plan::as_json(all, lost, label_);
+    return plan::as_json(all, label_);
   }
 
   std::string as_sql() {
@@ -121,6 +120,7 @@ class Export {
       const Relationship sides = suggestion.evidence.relationship;
       Edge* edge = ranked.contains(sides) ? edge_for(edges, sides) : nullptr;
       if (edge == nullptr) continue;
+      edge->id = suggestion.id;
       edge->decision = suggestion.decision;
       edge->tally = suggestion.evidence.tally;
       edge->suggestion = std::move(suggestion);
@@ -145,27 +145,6 @@ class Export {
       if (edge != nullptr) edge->constraint = plan::constraint_for(edge->binding);
     }
     return {reader_.catalog(), values_of(edges), around_};
-  }
-
-  // Orphans can cost a relationship its suggestion, and that is when it most needs to be seen.
-  std::vector<Edge> lost_edges(const Graph& all) {
-    std::map<Relationship, Edge> edges;
-    for (const Count& count : latest_counts(reader_)) {
-      const Relationship& sides = count.relationship;
-      if (count.label != label_.value_or(count.label) || count.change == Change::kGone ||
-          count.orphan_rows.value_or(0) == 0) {
-        continue;
-      }
-      reader_.load({sides.dep, sides.ref});
-      edge_for(edges, sides);
-    }
-    for (const Edge& edge : all.edges) edges.erase(edge.binding.relationship);
-    std::erase_if(edges, [&](const auto& each) {
-      const Edge& edge = each.second;
-      return !edge.tally || edge.tally->orphan_rows == 0 ||
-             !reader_.registry().why_settled(edge.binding).empty();
-    });
-    return values_of(edges);
   }
 
   static std::vector<Edge> values_of(std::map<Relationship, Edge>& edges) {

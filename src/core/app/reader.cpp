@@ -127,6 +127,7 @@ bool Reader::may_see(Count& count) {
   const Access dep = database_.access(sides.dep, sides.attnums_read());
   const Access ref = database_.access(sides.ref, sides.ref_attnums);
   const Access worst = std::max(dep, ref);
+  if (count.role != database_.role()) count.score.reset();
   if (worst == Access::kAllowed) return true;
   if (worst == Access::kDenied || !database_.has_privileges_of(count.role)) return false;
   if ((dep != Access::kDropped || database_.has_privileges_of(count.dep_owner)) &&

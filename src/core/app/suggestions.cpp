@@ -90,7 +90,8 @@ Evidence up_to_date(Evidence evidence, const Reader::Tallies& later) {
         "counted again since the run: " + rows_with_parent(evidence.relationship, now));
   }
   evidence.tally = now;
-  evidence.is_broken &= now.orphan_rows > 0;
+  evidence.is_broken &=
+      evidence.finding == Finding::kBrokenConstraint ? !now.is_clean() : now.orphan_rows > 0;
   return evidence;
 }
 

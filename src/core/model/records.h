@@ -322,6 +322,8 @@ struct Count {
   std::optional<bool> below_threshold;
   std::optional<Change> change;
   std::optional<std::string> note;
+  // That of its last suggestion, for a later run to go on with.
+  std::optional<double> score;
 
   // Such a count only keeps the status current, and is no part of the history.
   [[nodiscard]] bool is_recount() const { return label.empty(); }
@@ -367,6 +369,7 @@ struct Count {
     visit("note", self.note);
     visit("deleted_orphan_rows", self.deleted_orphan_rows);
     visit("null_rows", self.null_rows);
+    visit("score", self.score);
   }
 };
 

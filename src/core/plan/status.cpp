@@ -115,7 +115,8 @@ std::string obstacle_to(const Binding& binding, Finding finding) {
       return "the parent is partitioned by other columns, so these cannot have a unique index";
     }
     if (finding == Finding::kRepeatedParent || keeps_versions(binding)) {
-      return "the parent keeps several versions of a row, so these columns cannot be unique";
+      return "the parent may have several rows for a value, such as versions, so these columns "
+             "cannot be unique";
     }
   }
   const std::string mismatch = type_mismatch(binding);

@@ -1,4 +1,4 @@
--- The sample shop with a history; a relationship that its orphans have cost its suggestion; orphans in
+-- The sample shop with a history; a relationship that has fallen below the threshold; orphans in
 -- soft-deleted rows; a role that may read only some of the shop; and a schema too large to draw at a
 -- glance, with markup for names.
 

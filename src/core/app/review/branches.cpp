@@ -119,7 +119,7 @@ void add_branches(Docket& docket, Leads& leads) {
       if (!key) continue;
       Relationship sides = sides_of(docket.reading.contents, {column}, {*key});
       sides.condition = {docket.address_of(fork->selector).second, ConditionKind::kSelects, value};
-      leads.add(sides, mention.is_whole ? kWholeNameProbability : kPartNameProbability,
+      leads.add(sides, mention.is_whole ? kWholeNameProbability : kPartNameProbability, true,
                 {"another column selects the parent, and its value names the parent"});
     }
   }

@@ -32,12 +32,17 @@ void find_broken(Docket& docket) {
   }
 }
 
-// Whether one of the two keys references the other, as a subtype's does.
-bool are_linked(const Docket& docket, engine::ColumnId a, engine::ColumnId b) {
-  return std::ranges::any_of(docket.facts.catalog.foreign_keys, [&](const rank::ForeignKey& key) {
-    return key.dep == engine::Columns{a} ||
-           (key.dep == engine::Columns{b} && key.ref == engine::Columns{a});
-  });
+// Whether declared keys lead from one column to the other, as from a subtype's key.
+bool leads_to(const rank::Catalog& catalog, engine::ColumnId from, engine::ColumnId to) {
+  engine::Columns reached{from};
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    for (const rank::ForeignKey& key : catalog.foreign_keys) {
+      if (key.ref.size() == 1 && key.dep[0] == reached[i] && !contains(reached, key.ref[0])) {
+        reached.push_back(key.ref[0]);
+      }
+    }
+  }
+  return contains(reached, to);
 }
 
 // The primary key of the table that the column is plainly named after, if the declared parent is
@@ -54,7 +59,8 @@ std::optional<engine::ColumnId> likelier_parent(const Docket& docket, const rank
     return std::nullopt;
   }
   const engine::Columns& parent = facts.catalog.tables[*table].primary_key;
-  if (parent.size() != 1 || parent == key.ref || are_linked(docket, parent[0], key.ref[0])) {
+  if (parent.size() != 1 || leads_to(facts.catalog, parent[0], key.ref[0]) ||
+      leads_to(facts.catalog, key.ref[0], parent[0])) {
     return std::nullopt;
   }
   return parent[0];

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "core/app/drift.h"
 #include "core/app/review/branches.h"
 #include "core/model/confidence.h"
 #include "core/model/subpath.h"
@@ -35,13 +36,13 @@ void add_named(Docket& docket, Leads& leads) {
     parents.resize(std::min(parents.size(), kNamedLeadsPerColumn));
     for (const rank::NamedParent& parent : parents) {
       if (parent.probability < kLeastProbability) break;
+      const auto& [dep, ref] = parent.sides;
+      const bool names_table =
+          facts.names.of_table(id, facts.table_of(ref[0])).match >= rank::NameMatch::kRole;
       // Tables that number their own rows under one name do not point to one another.
-      if (facts.catalog.tables[facts.table_of(id)].primary_key == parent.sides.dep &&
-          facts.names.of_table(id, facts.table_of(parent.sides.ref[0])).match <
-              rank::NameMatch::kRole) {
-        continue;
-      }
-      leads.add(sides_in(docket, parent.sides), parent.probability, parent.reasons);
+      if (!names_table && facts.catalog.tables[facts.table_of(id)].primary_key == dep) continue;
+      leads.add(sides_in(docket, parent.sides), parent.probability,
+                names_table && facts.names.column(id).is_marked, parent.reasons);
     }
   }
 }
@@ -57,7 +58,7 @@ void add_joined(Docket& docket, Leads& leads) {
     }
     const std::vector<const char*> reasons = joined.reasons();
     leads.add(sides_in(docket, joined.sides),
-              joined.is_conclusive() ? kJoinedProbability : kMediumScore,
+              joined.is_conclusive() ? kJoinedProbability : kMediumScore, false,
               {reasons.begin(), reasons.end()});
   }
 }
@@ -96,7 +97,7 @@ class Siblings {
       if (schema == dep.schema || parent == by_name_[ref.name].end()) continue;
       const engine::Candidate columns{like(example.dep, table), like(example.ref, parent->second)};
       if (!columns.dep.empty() && !columns.ref.empty() && is_open(docket_, columns.dep[0])) {
-        leads.add(sides_in(docket_, columns), score,
+        leads.add(sides_in(docket_, columns), score, true,
                   {"the same columns reference this table in another schema"});
       }
     }
@@ -139,30 +140,41 @@ bool was_read(const Docket& docket, const Relationship& sides) {
 }
 
 void add_remembered(Docket& docket, Leads& leads) {
-  std::set<Relationship> seen;
-  for (const Evidence& row : docket.reader.evidence()) {
-    const Relationship& sides = row.relationship;
+  std::map<Relationship, Count> newest;
+  docket.reader.store().counts().visit({}, [&](Count&& count) {
+    if (count.is_check || count.is_recount() || count.role != docket.reader.database().role())
+      return;
+    Count& known = newest[count.relationship];
+    if (count.run_id > known.run_id) known = std::move(count);
+  });
+  for (const auto& [then, count] : newest) {
+    if (!count.score || count.change == Change::kGone) continue;
+    const Relationship sides = successor_of(docket.reader, count);
     const Evidence* now = docket.find(sides);
-    if (!seen.insert(sides).second || !row.is_suggested || row.score < kMediumScore ||
-        (now != nullptr && now->is_suggested && now->score >= kMediumScore) ||
-        !was_read(docket, sides)) {
+    if ((sides != then && newest.contains(sides)) || !was_read(docket, sides) ||
+        (now != nullptr && now->is_suggested &&
+         now->score >= std::min(kMediumScore, *count.score))) {
       continue;
     }
-    leads.add(sides, 0, {}).earlier = row;
+    Lead& lead = leads[sides];
+    lead.earlier_score = count.score;
+    lead.earlier_orphans = count.last_orphans().value_or(0);
   }
   for (const Decision& decision : docket.reader.registry().decisions()) {
     const Relationship& sides = decision.relationship;
     if (decision.approves() && decision.digest.empty() && docket.find(sides) == nullptr &&
         was_read(docket, sides)) {
-      leads.add(sides, 0, {}).is_approved = true;
+      leads[sides].is_approved = true;
     }
   }
 }
 
 }  // namespace
 
-Lead& Leads::add(const Relationship& sides, double probability, const Strings& reasons) {
+Lead& Leads::add(const Relationship& sides, double probability, bool is_plain,
+                 const Strings& reasons) {
   Lead& lead = (*this)[sides];
+  lead.is_plain |= is_plain;
   lead.probability = std::max(lead.probability, probability);
   for (const std::string& reason : reasons) {
     if (!model::contains(lead.reasons, reason)) lead.reasons.push_back(reason);

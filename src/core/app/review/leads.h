@@ -11,15 +11,18 @@ struct Lead {
   // Before any look at the values.
   double probability = 0;
   Strings reasons;
-  // What an earlier run counted, if it suggested this.
-  std::optional<Evidence> earlier;
+  // Whether it leaves no doubt which table is meant, so that even a few matches will do.
+  bool is_plain = false;
+  // If an earlier run suggested this.
+  std::optional<double> earlier_score;
+  std::int64_t earlier_orphans = 0;
   bool is_approved = false;
 };
 
 class Leads : public std::map<Relationship, Lead> {
  public:
   // Several leads to one parent are as good as the best.
-  Lead& add(const Relationship& sides, double probability, const Strings& reasons);
+  Lead& add(const Relationship& sides, double probability, bool is_plain, const Strings& reasons);
 };
 
 // From names, joins, the same tables in other schemas, earlier runs and decisions.

@@ -13,17 +13,20 @@ namespace spind::app {
 namespace {
 
 // These log odds add to a lead's.  They are stated, as the corpora have few broken references.
-// The first is times the logarithm of the share of rows that have a parent.
-constexpr double kPerShareLost = 0.5;
+// The first two are times the logarithm of the share of rows that have a parent.
+constexpr double kPerShareIfPlain = 0.5;
+constexpr double kPerShare = 2;
 constexpr double kDistinctiveValues = 2;
 constexpr double kNothingToCompare = -1;
 constexpr double kNoValueFits = -4;
+constexpr double kLikeACount = -4;
 constexpr double kVersionedParent = -1;
 constexpr double kRepeatingParent = -4;
 constexpr double kSurestLead = 0.98;
 
-// Up to this share of a parent's rows, duplicates are a mishap and not its design.
-constexpr double kFewDuplicates = 0.05;
+// Up to this share of a parent's rows, or this many, duplicates are a mishap and not its design.
+constexpr double kFewDuplicatesShare = 0.1;
+constexpr double kFewDuplicates = 3;
 constexpr std::uint64_t kFewestDistinctive = 4;
 // Whole numbers that fill less of their range than this seldom match by chance.
 constexpr double kSparse = 0.1;
@@ -50,11 +53,8 @@ class Inquiry {
     const Relationship& sides = row_.relationship;
     row_.reasons = lead_.reasons;
     double score = was_ranked_ ? 0 : score_of_values();
-    const bool has_decayed =
-        lead_.earlier && row_.tally.orphan_rows > 0 &&
-        (lead_.earlier->is_broken || row_.tally.orphan_rows > lead_.earlier->tally.orphan_rows);
-    if (has_decayed && *lead_.earlier->score > score) {
-      score = *lead_.earlier->score;
+    if (lead_.earlier_score > score && has_decayed()) {
+      score = lead_.earlier_score.value_or(0);
       row_.reasons.emplace_back("an earlier run suggested it");
     }
     if (lead_.is_approved) {
@@ -71,8 +71,8 @@ class Inquiry {
     row_.is_suggested =
         score >= rank::weight::kLowScore && (rival == nullptr || score > rival->score);
     row_.score = row_.is_suggested ? score : std::min(score, rank::weight::kLowScore / 2);
-    row_.is_broken = row_.is_suggested && score >= kMediumScore &&
-                     (has_decayed || !row_.tally.reaches(docket_.threshold));
+    row_.is_broken =
+        row_.is_suggested && score >= kMediumScore && !row_.tally.reaches(docket_.threshold);
     if (!row_.is_suggested) row_.reasons.insert(row_.reasons.begin(), why_not(rival != nullptr));
     return std::move(row_);
   }
@@ -87,7 +87,14 @@ class Inquiry {
            facts_.catalog.columns[columns_->dep[0]].family == rank::TypeFamily::kText;
   }
 
-  // A list has more items than rows, and few of them are orphans.
+  // It has gained orphans, has too many, or has lost its parent's key.
+  [[nodiscard]] bool has_decayed() const {
+    return row_.tally.orphan_rows > lead_.earlier_orphans ||
+           !row_.tally.reaches(docket_.threshold) ||
+           (row_.relationship.is_plain() && !was_ranked_ && row_.tally.matched() > 0);
+  }
+
+  // A list has more items than rows, and many more of them have a parent.
   void try_as_list(const Binding& whole) {
     Relationship sides = whole.relationship;
     sides.subpath = kListItems;
@@ -95,8 +102,8 @@ class Inquiry {
     if (!items || !type_mismatch(*items).empty() || !docket_.can_afford(*items)) return;
     const std::optional<Tally> tally = docket_.count(*items);
     const Tally& rows = row_.tally;
-    if (tally && 2 * (tally->matched() - rows.matched()) > rows.orphan_rows &&
-        2 * tally->orphan_rows < tally->matched()) {
+    if (tally && tally->total > rows.total && tally->coverage() > rows.coverage() &&
+        4 * (tally->matched() - rows.matched()) > rows.orphan_rows) {
       row_ = {.relationship = sides, .tally = *tally, .is_queried = true};
     }
   }
@@ -117,13 +124,23 @@ class Inquiry {
 
   [[nodiscard]] bool has_distinctive_values() const {
     if (row_.relationship.subpath == kListItems) return true;
-    if (!is_single() || profile(columns_->dep[0]).distinct < kFewestDistinctive) return false;
+    if (!is_single() || profile(columns_->dep[0]).distinct < kFewestDistinctive ||
+        facts_.catalog.columns[columns_->dep[0]].family == rank::TypeFamily::kTime) {
+      return false;
+    }
     const engine::Profile& parent = profile(columns_->ref[0]);
     const double range =
         static_cast<double>(parent.whole_max) - static_cast<double>(parent.whole_min);
     return parent.distinct >= kFewestDistinctive &&
            (2 * parent.whole_distinct <= parent.distinct ||
             static_cast<double>(parent.whole_distinct) < kSparse * range);
+  }
+
+  // posts.comments says how many there are.
+  [[nodiscard]] bool is_like_a_count() const {
+    const Name& name = facts_.names.column(columns_->dep[0]);
+    return !name.is_marked && name.text.ends_with('s') &&
+           facts_.catalog.columns[columns_->dep[0]].family != rank::TypeFamily::kText;
   }
 
   [[nodiscard]] bool parent_has_times() const {
@@ -143,15 +160,16 @@ class Inquiry {
     const std::int64_t fitting = row_.tally.matched() + near_misses_;
     const std::uint64_t parents = profile(columns_->ref[0]).rows;
     if (fitting == 0) {
-      if (!facts_.names.column(columns_->dep[0]).is_marked) odds += kNoValueFits;
+      if (!lead_.is_plain) return rank::weight::kLowScore / 2;
       odds += valued == 0 || parents == 0 ? kNothingToCompare : kNoValueFits;
     } else {
-      odds += kPerShareLost * std::log(static_cast<double>(fitting) / static_cast<double>(valued)) +
-              (has_distinctive_values() ? kDistinctiveValues : 0);
+      odds += (lead_.is_plain ? kPerShareIfPlain : kPerShare) *
+              std::log(static_cast<double>(fitting) / static_cast<double>(valued));
+      odds += has_distinctive_values() ? kDistinctiveValues : (is_like_a_count() ? kLikeACount : 0);
     }
     if (static_cast<double>(duplicates()) >
-        std::max(1.0, kFewDuplicates * static_cast<double>(parents))) {
-      row_.finding = Finding::kRepeatedParent;
+        std::max(kFewDuplicates, kFewDuplicatesShare * static_cast<double>(parents))) {
+      if (parent_has_times()) row_.finding = Finding::kRepeatedParent;
       odds += parent_has_times() ? kVersionedParent : kRepeatingParent;
     }
     return 1 / (1 + std::exp(-odds));
@@ -196,7 +214,7 @@ class Inquiry {
 
   [[nodiscard]] const char* why_not(bool has_rival) const {
     if (!row_.tally.reaches(docket_.threshold)) return "too few rows have a parent here";
-    if (row_.finding == Finding::kRepeatedParent) return "the parent's column is no key";
+    if (duplicates() > 0 && !has_rival) return "the parent's column is no key";
     return has_rival ? "another reading of these columns is likelier"
                      : "the evidence is too weak for a suggestion";
   }
@@ -211,7 +229,7 @@ class Inquiry {
 };
 
 bool is_answered(const Docket& docket, const Relationship& sides, const Lead& lead) {
-  if (lead.earlier || lead.is_approved) return false;
+  if (lead.earlier_score || lead.is_approved) return false;
   // A composite costs a sort, and a wider or conditional suggestion has its own counts.
   const auto has_better = [&](Attnum attnum) {
     const Evidence* best = docket.suggestion_for(sides.dep, attnum);
@@ -261,7 +279,7 @@ void follow_leads(Docket& docket, Leads leads) {
     std::optional<Tally> tally;
     if (!is_queried) {
       tally = known != nullptr ? known->tally : by_engine->second;
-    } else if (lead.earlier || lead.is_approved || docket.can_afford(binding)) {
+    } else if (lead.earlier_score || lead.is_approved || docket.can_afford(binding)) {
       tally = docket.count(binding);
     }
     if (!tally) continue;

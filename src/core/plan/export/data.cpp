@@ -31,6 +31,7 @@ JsonObject table_as_json(const Table& table) {
 }
 
 std::string status_of(const Edge& edge) {
+  if (edge.suggestion) return name_of(edge.suggestion->status);
   if (edge.is_enforced()) return "enforced";
   return name_of(standing_of(edge.binding, edge.tally).status);
 }
@@ -81,8 +82,7 @@ JsonObject metanome_side(const std::string& table, const Strings& columns) {
 
 }  // namespace
 
-std::string as_json(const Graph& graph, const Graph& lost,
-                    const std::optional<std::string>& label) {
+std::string as_json(const Graph& graph, const std::optional<std::string>& label) {
   std::vector<JsonObject> tables;
   tables.reserve(graph.nodes.size());
   for (const Node& node : graph.nodes) tables.push_back(table_as_json(*node.table));
@@ -92,7 +92,6 @@ std::string as_json(const Graph& graph, const Graph& lost,
              .add("label", label)
              .add("tables", tables)
              .add("relationships", edges_as_json(graph))
-             .add("lost", edges_as_json(lost))
              .text() +
          '\n';
 }

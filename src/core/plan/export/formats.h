@@ -19,8 +19,7 @@ std::string as_dbml(const Graph& graph);
 std::string as_dbt(const Graph& graph);
 std::string as_tbls(const Graph& graph);
 
-// `lost` has the relationships whose orphans have cost them their suggestion.
-std::string as_json(const Graph& graph, const Graph& lost, const std::optional<std::string>& label);
+std::string as_json(const Graph& graph, const std::optional<std::string>& label);
 std::string as_metanome(const std::set<Names>& dependencies);
 
 // The plans as one script for psql.  `plan_for` gives nothing if a table stayed locked.

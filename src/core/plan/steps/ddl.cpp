@@ -62,7 +62,8 @@ Steps ddl_script(const Subject& subject, const Binding& shown, const KeyOptions&
   const Binding& binding = subject.binding;
   if (const std::string why = why_no_constraint(subject, options); !why.empty()) {
     return {{.sql = subst("SELECT count(*) AS orphan_rows FROM %s AS dep WHERE %s;",
-                          dependent_rows(shown), is_orphan(shown)),
+                          dependent_rows(shown),
+                          is_enforced(shown) ? is_violation(shown) : is_orphan(shown)),
              .lock = "ACCESS SHARE on both tables",
              .note = why + " This query checks it.",
              .number = 1}};
