@@ -2,6 +2,7 @@
 #include "core/app/reader.h"
 #include "pg/api/call.h"
 #include "pg/api/request.h"
+#include "pg/datums.h"
 #include "pg/memory_returner.h"
 
 extern "C" {
