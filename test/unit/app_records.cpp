@@ -51,6 +51,7 @@ struct MemoryStore final : Store {
   MemoryShelf<Result>& results() override { return shelf<Result>(); }
   MemoryShelf<Skipped>& skipped() override { return shelf<Skipped>(); }
   MemoryShelf<Evidence>& evidence() override { return shelf<Evidence>(); }
+  MemoryShelf<Unresolved>& unresolved() override { return shelf<Unresolved>(); }
   MemoryShelf<Numbered>& ids() override { return shelf<Numbered>(); }
   MemoryShelf<Decision>& decisions() override { return shelf<Decision>(); }
   MemoryShelf<Count>& counts() override { return shelf<Count>(); }
@@ -65,8 +66,8 @@ struct MemoryStore final : Store {
   }
 
   std::tuple<MemoryShelf<Run>, MemoryShelf<Scope>, MemoryShelf<Result>, MemoryShelf<Skipped>,
-             MemoryShelf<Evidence>, MemoryShelf<Numbered>, MemoryShelf<Decision>,
-             MemoryShelf<Count>>
+             MemoryShelf<Evidence>, MemoryShelf<Unresolved>, MemoryShelf<Numbered>,
+             MemoryShelf<Decision>, MemoryShelf<Count>>
       shelves;
   RunId last_run = 0;
   Id last_id = 0;
@@ -117,12 +118,12 @@ struct Stored : ShopTest {
   // The first parent is the suggested one.
   RunId add_run(const char* label, const std::vector<std::pair<Relationship, double>>& parents) {
     app::Run run;
-    run.run_id = start_run(host, label);
     run.label = label;
+    start_run(host, run);
     run.role = database.caller;
     store.runs().add(run);
     store.scopes().add(
-        {run.run_id, 1, false, {link.dep, link.ref, rival.ref}, {2, 1, 1}, {kAlice}});
+        {run.run_id, 1, false, {link.dep, link.ref, rival.ref}, {2, 1, 1}, {kAlice}, {}});
     store.skipped().add(
         {.schema = "", .table = "", .column = {}, .reason = "", .run_id = run.run_id});
     int place = 0;
