@@ -46,7 +46,8 @@ UNIT_OBJS = $(patsubst %.cpp,build/unit/%.o,$(call by_folder,$(BY_FOLDER),$(UNIT
 	$(call by_folder,src/core,$(CORE_SOURCES)))
 
 MODULE_big = spind
-OBJS = $(SERVER_OBJS) $(CORE_OBJS)
+# PROBE is for measuring the ranking; see bench/accuracy/probe.cpp.
+OBJS = $(SERVER_OBJS) $(CORE_OBJS) $(PROBE:%.cpp=build/core/%.o)
 SHLIB_LINK = -lstdc++
 UPDATES = $(call names,sql/updates/*.sql)
 DATA_built = build/spind--$(EXTVERSION).sql $(UPDATES:%=build/spind--%--$(EXTVERSION).sql)
@@ -62,7 +63,7 @@ ISOLATION_OPTS = $(TEST_DATABASE_OPTS) --inputdir=test
 TAP_TESTS = $(call names,test/t/*.pl)
 
 # These targets install what they lack, or need no server, so they must work without PGXS.
-STANDALONE_GOALS = test demo bench dist deb unit
+STANDALONE_GOALS = test demo bench fit dist deb unit
 PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
 ifneq ($(PGXS),)
 include $(PGXS)
@@ -93,7 +94,7 @@ $(eval $(call compile_into,build/core,CORE_FLAGS))
 $(eval $(call compile_into,build/pg$(MAJORVERSION),SERVER_FLAGS))
 $(eval $(call compile_into,build/cli,CLI_FLAGS))
 $(eval $(call compile_into,build/unit,UNIT_FLAGS))
--include $(wildcard $(patsubst %.o,%.d,$(OBJS) $(CLI_OBJS) $(UNIT_OBJS)))
+-include $(wildcard $(patsubst %.o,%.d,$(OBJS) $(CLI_OBJS) $(UNIT_OBJS)) build/core/bench/accuracy/*.d)
 
 # GCC takes an included source for a header, where it warns of types in an unnamed namespace.
 folder_text = printf '%s\n' '\#ifndef __clang__' '\#pragma GCC diagnostic ignored "-Wsubobject-linkage"' '\#endif'; \
@@ -160,13 +161,15 @@ tap:
 
 # The scripts read their options from the environment.  $(value) keeps a "$" in a path as it is.
 $(foreach option,DUMP SCHEMA SHARED KEEP,$(eval override export $(option) := $$(value $(option))))
-ifneq ($(filter demo bench,$(MAKECMDGOALS)),)
+ifneq ($(filter demo bench fit,$(MAKECMDGOALS)),)
 MAKEOVERRIDES =
 endif
 test demo dist deb:
 	+@scripts/$@.sh
 bench:
 	+@bench/run.sh
+fit:
+	+@bench/fit.sh
 
 build/tpch: $(wildcard bench/tpch/*.cpp bench/tpch/*.h)
 	@mkdir -p $(@D)
@@ -174,7 +177,8 @@ build/tpch: $(wildcard bench/tpch/*.cpp bench/tpch/*.h)
 
 build/kernels: bench/kernels.cpp $(CORE_OBJS)
 build/greedy: bench/search/greedy.cpp $(CORE_OBJS)
-build/kernels build/greedy:
+build/replay: build/core/bench/accuracy/replay.o $(CORE_OBJS)
+build/kernels build/greedy build/replay:
 	$(CXX) $(CORE_FLAGS) -o $@ $^
 
 print-%:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: scripts/lint.sh [FILE...]
-# Runs clang-format, clang-tidy, ESLint, Ruff, shellcheck and groff on the files named, or on all,
+# Runs clang-format, clang-tidy, ESLint, Ruff, mypy, shellcheck and groff on the files named, or on all,
 # and checks the direction of all includes in src/.
 
 source "$(dirname "$0")/lib/packages.sh"
@@ -53,6 +53,14 @@ python() {
   ((${#scripts[@]} > 0)) || return 0
   command -v ruff >/dev/null || (conda_install "$checkout/build/ruff" ruff) || return
   ruff check --quiet --no-cache "${scripts[@]}" && ruff format --quiet --no-cache --diff "${scripts[@]}"
+}
+
+# SciPy has no annotations of its own.
+python_types() {
+  printf '%s\n' "${files[@]}" | grep -q '^bench/.*\.py$' || return 0
+  need_packages mypy python3-scipy
+  "$(with_libraries python3 -c 'import mypy, scipy')" -m mypy --strict --ignore-missing-imports \
+    --no-error-summary --cache-dir=build/mypy bench/accuracy
 }
 
 # groff exits with 0 after a warning.
@@ -111,6 +119,7 @@ check internals-are-hidden internals_are_hidden
 check clang-format each '\.(cpp|h|js)$' clang-format --dry-run --Werror
 check eslint javascript
 check ruff python
+check mypy python_types
 check shellcheck each '\.sh$|^\.ci/run$' shellcheck
 check groff manual
 check clang-tidy tidy

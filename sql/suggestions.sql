@@ -118,7 +118,7 @@ RESET ROLE;
 -- Small numbers that lie in a composite key by chance have no parent, though a key holds them.
 CREATE TABLE grid AS SELECT n / 20 AS x, n % 20 AS y FROM generate_series(0, 399) n;
 ALTER TABLE grid ADD PRIMARY KEY (x, y);
-CREATE TABLE marks AS SELECT n % 3 AS a, n % 2 AS b FROM generate_series(1, 60) n;
+CREATE TABLE marks AS SELECT n % 3 AS a, true AS is_seen, n % 2 AS b FROM generate_series(1, 60) n;
 SELECT count(*) > 0 AS ran FROM spind_discover(tables => '{grid, marks}');
 SELECT unnest(reasons) FROM spind_explain('marks', '{a, b}');
 

@@ -30,6 +30,19 @@ quietly() {
   }
 }
 
+# with_libraries INTERPRETER ARGUMENT...: the first of that name on the PATH that can run the arguments.
+# One from pyenv or rbenv does not see the system's packages.
+with_libraries() {
+  local path
+  while IFS= read -r path; do
+    if "$path" "${@:2}" 2>/dev/null; then
+      echo "$path"
+      return
+    fi
+  done < <(type -ap "$1")
+  die "no $1 on the PATH can run: ${*:2}"
+}
+
 server_major() { "$PG_CONFIG" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/'; }
 
 extension_version() { sed -n "s/^default_version = '\(.*\)'/\1/p" "$checkout/spind.control"; }

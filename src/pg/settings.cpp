@@ -10,9 +10,11 @@
 #include "core/engine/headroom.h"
 #include "core/engine/model.h"
 #include "core/model/text.h"
+#include "core/model/vocabulary.h"
 #include "pg/guard.h"
 
 extern "C" {
+#include "mb/pg_wchar.h"
 #include "postmaster/bgworker_internals.h"
 #include "replication/logicallauncher.h"
 #include "utils/guc.h"
@@ -35,6 +37,7 @@ int search_budget;
 int result_budget;
 int candidate_limit;
 char* placeholders;
+char* vocabulary;
 int min_parallel_values;
 int chunk_rows;
 int merge_fan_in;
@@ -115,6 +118,22 @@ bool check_placeholders(char** value, void** /*extra*/, GucSource /*source*/) {
   return false;
 }
 
+// No exception may reach the server, and no error of the server may skip a destructor.
+bool check_vocabulary(char** value, void** /*extra*/, GucSource /*source*/) {
+  std::array<char, 512> fault{};
+  try {
+    const std::string text = model::Vocabulary(*value).fault();
+    if (text.empty()) return true;
+    text.copy(fault.data(), fault.size() - 1);
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+  const int whole = pg_mbcliplen(fault.data(), fault.size() - 1, fault.size() - 5);
+  GUC_check_errdetail("%.*s", whole, fault.data());
+  GUC_check_errhint("Write rules such as 'cust = customer, lnk = id'.");
+  return false;
+}
+
 int processors() {
 #ifdef CPU_COUNT
   cpu_set_t allowed;
@@ -144,6 +163,9 @@ void define_settings() {
       "spind.placeholders", "Lists the values that applications write to mean \"no parent\".",
       nullptr, &placeholders, "0, -1, '', 00000000-0000-0000-0000-000000000000", PGC_USERSET, 0,
       check_placeholders, nullptr, nullptr);
+  DefineCustomStringVariable("spind.vocabulary", "Lists words in names, each with what it means.",
+                             nullptr, &vocabulary, "", PGC_USERSET, 0, check_vocabulary, nullptr,
+                             nullptr);
   DefineCustomEnumVariable("spind.bloom_filter",
                            "Sets when the filter of dependent values is built.", nullptr,
                            &bloom_filter, static_cast<int>(kTuning.filter), kFilterModes.data(),
@@ -186,6 +208,8 @@ std::vector<std::string> placeholders_from_settings() {
   });
   return items;
 }
+
+std::string vocabulary_from_settings() { return vocabulary; }
 
 std::size_t history_runs_from_settings() { return history_runs; }
 

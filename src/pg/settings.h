@@ -17,6 +17,7 @@ void define_settings();
 engine::Tuning tuning_from_settings();
 engine::Budgets budgets_from_settings();
 std::vector<std::string> placeholders_from_settings();
+std::string vocabulary_from_settings();
 
 std::size_t history_runs_from_settings();
 int lock_wait_ms();

@@ -6,18 +6,6 @@
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
 source "$checkout/scripts/lib/checks.sh"
 
-# with_libraries INTERPRETER ARGUMENT...: the first of that name on the PATH that can run the arguments.
-# One from pyenv or rbenv does not see the system's packages.
-with_libraries() {
-  local path
-  while IFS= read -r path; do
-    if "$path" "${@:2}" 2>/dev/null; then
-      echo "$path"
-      return
-    fi
-  done < <(type -ap "$1")
-  die "no $1 on the PATH can run: ${*:2}"
-}
 python=$(with_libraries python3 -c 'import django, psycopg2')
 ruby=$(with_libraries ruby -e 'gem "activerecord"; gem "pg"')
 

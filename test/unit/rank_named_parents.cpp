@@ -33,6 +33,10 @@ TEST(RankNamedParents, IncludeColumnsThatAreNoKey) {
   const ColumnId orders = fixture.add_table("orders", {"id", "created_at"}, 2);
   const ColumnId stores = fixture.add_table("dim_store", {"store_sk", "store_code", "manager"});
   const ColumnId sales = fixture.add_table("sales", {"id", "order_id", "store_code"});
+  for (const ColumnId code : {stores + 1, sales + 2}) {
+    fixture.catalog.columns[code].family = TypeFamily::kText;
+    fixture.catalog.columns[code].type = model::type::kText;
+  }
   for (const auto& [dep, ref] : {std::pair(sales + 1, orders), std::pair(sales + 2, stores + 1)}) {
     const auto parents = likely_parents(fixture, dep);
     ASSERT_EQ(parents.size(), 1U) << dep;

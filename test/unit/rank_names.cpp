@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/model/vocabulary.h"
 #include "core/model/words.h"
 #include "core/rank/names.h"
 #include "core/rank/shortlist.h"
@@ -26,11 +27,32 @@ TEST(RankWords, SplitsEveryStyle) {
 
 TEST(RankWords, SingularAndPluralShareAStem) {
   const std::vector<std::pair<std::string, std::string>> pairs = {
-      {"category", "categories"}, {"status", "statuses"}, {"address", "addresses"},
-      {"box", "boxes"},           {"person", "people"},   {"kunde", "kunden"},
-      {"ciudad", "ciudades"},     {"ordine", "ordini"},   {"rechnung", "rechnungen"}};
+      {"category", "categories"},     {"status", "statuses"},
+      {"address", "addresses"},       {"box", "boxes"},
+      {"person", "people"},           {"kunde", "kunden"},
+      {"ciudad", "ciudades"},         {"ordine", "ordini"},
+      {"rechnung", "rechnungen"},     {"shelf", "shelves"},
+      {"criterion", "criteria"},      {"vertex", "vertices"},
+      {"grandchild", "grandchildren"}};
   for (const auto& [one, many] : pairs) EXPECT_EQ(model::stem_of(one), model::stem_of(many)) << one;
   EXPECT_NE(model::stem_of("order"), model::stem_of("orbit"));
+}
+
+TEST(RankVocabulary, ReplacesWholeWordsOnceByTheLongestRule) {
+  const model::Vocabulary vocabulary(
+      " Cust=customer; ship = vessel,\nship_via = shipper id, zz=,, id = key");
+  EXPECT_EQ(vocabulary.fault(), "");
+  EXPECT_EQ(vocabulary.words_of("zzCusts"), Words{"customer"});
+  EXPECT_EQ(vocabulary.words_of("custom_ship"), (Words{"custom", "vessel"}));
+  EXPECT_EQ(vocabulary.words_of("ShipVia"), (Words{"shipper", "id"}));
+  EXPECT_EQ(vocabulary.words_of("zz"), Words{});
+}
+
+TEST(RankVocabulary, NamesAFaultyRule) {
+  for (const std::string rule : {"b", "b = c = d", "= c", "b* = c", "A = c"}) {
+    const std::string fault = model::Vocabulary("a = z, " + rule).fault();
+    EXPECT_NE(fault.find('"' + rule + '"'), std::string::npos) << rule;
+  }
 }
 
 TEST(RankNames, GradesMatches) {
@@ -54,6 +76,15 @@ TEST(RankNames, GradesMatches) {
       {"department_id", "dept", NameMatch::kAbbreviation},
       {"poa_id", "power_of_attorney", NameMatch::kAbbreviation},
       {"plan_id", "subscription_plans", NameMatch::kPart},
+      {"depot_id_via", "depots", NameMatch::kRole},
+      {"depot_IDsource", "depots", NameMatch::kRole},
+      {"depot_from_id", "depots", NameMatch::kRole},
+      {"ref_clerk_audit", "clerks", NameMatch::kLeading},
+      {"sample_type_id", "type_of_sample", NameMatch::kNeighbour},
+      {"db_id", "databases", NameMatch::kAbbreviation},
+      {"entity_id", "entity_watchers", NameMatch::kPart},
+      {"state", "statements", NameMatch::kNone},
+      {"state_id", "statements", NameMatch::kNone},
       {"product_count", "products", NameMatch::kSharedWord},
       {"zone_1_id", "zone_2", NameMatch::kNone},
       {"vintage_id", "tags", NameMatch::kNone},
@@ -94,6 +125,20 @@ TEST(RankShortlist, FindsParentsAmongThousandsOfTables) {
   EXPECT_EQ(shortlist.parents_of(own + 4, 3), Columns{departments});
   EXPECT_EQ(shortlist.parents_of(own + 5, 1), Columns{1777});
   EXPECT_EQ(shortlist.parents_of(own + 6, 3), Columns{});
+}
+
+TEST(RankShortlist, FindsATenantsOwnParentAmongHundreds) {
+  Fixture fixture;
+  ColumnId parent = 0;
+  for (std::uint32_t schema = 0; schema < 200; ++schema) {
+    parent = fixture.add_table("shops", {"id"});
+    fixture.catalog.tables.back().schema = schema;
+  }
+  const ColumnId dep = fixture.add_table("tills", {"id", "shop_id"}) + 1;
+  fixture.catalog.tables.back().schema = 199;
+  const Names names(fixture.schema, fixture.catalog);
+  EXPECT_EQ(Shortlist(fixture.schema, names, fixture.findings.keys).parents_of(dep, 1),
+            Columns{parent});
 }
 
 }  // namespace

@@ -2,11 +2,14 @@
 #include <rapidcheck/gtest.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "core/rank/judgement.h"
 #include "core/rank/ranking.h"
 #include "core/rank/weights.h"
 #include "rank_fixture.h"
@@ -72,6 +75,62 @@ RC_GTEST_PROP(RankRanking, IgnoresTheOrderOfDependencies, ()) {
   const Ranking backward = rank_of(fixture);
   RC_ASSERT(rows_of(forward) == rows_of(backward));
   RC_ASSERT(std::equal(forward.scores.begin(), forward.scores.end(), backward.scores.rbegin()));
+}
+
+// A feature that was added or bounded anew needs "make fit".
+TEST(RankModel, KeepsEveryWeightWithinItsBound) {
+  const auto least = [](double bound) { return std::pair(bound, HUGE_VAL); };
+  const auto most = [](double bound) { return std::pair(-HUGE_VAL, bound); };
+  const auto any = std::pair(-HUGE_VAL, HUGE_VAL);
+  const std::vector<std::tuple<const char*, Feature, std::pair<double, double>>> features = {
+#define FEATURE(name, bound, reason) {#name, Feature::name, bound},
+#include "core/rank/feature_list.h"
+#undef FEATURE
+  };
+  const Model& model = fitted_model();
+  for (const auto& [name, feature, bound] : features) {
+    for (const Rounds* rounds : {&model.by_both, &model.by_names, &model.by_values}) {
+      EXPECT_GE(rounds->second[feature], bound.first) << name;
+      EXPECT_LE(rounds->second[feature], bound.second) << name;
+    }
+  }
+}
+
+RC_GTEST_PROP(RankRanking, GivesFiniteFeaturesAndProbabilitiesThatAddUp, ()) {
+  const Fixture fixture = any_schema();
+  const Ranker ranker(fixture.schema, fixture.catalog, fixture.findings);
+  const Judgement judgement(ranker.facts(), {}, fitted_model().by_both);
+  std::map<Columns, double> sums;
+  for (const Link& link : judgement.decision().leading) {
+    const PerFeature features = features_of(judgement.facts(), judgement.habit(), link);
+    RC_ASSERT(std::ranges::all_of(features.numbers(), [](double x) { return std::isfinite(x); }));
+    if (link.verdict == Verdict::kSuggested || link.verdict == Verdict::kOpen ||
+        link.verdict == Verdict::kOutranked) {
+      sums[link.dep()] += link.probability;
+    }
+  }
+  for (const auto& [dep, sum] : sums) RC_ASSERT(sum <= 1);
+}
+
+TEST(RankRanking, LearnsFromDecisionsOnColumnsOfTheSameName) {
+  Fixture fixture;
+  const ColumnId parent = fixture.add_table("carriers", {"id", "name"});
+  const ColumnId first = fixture.add_table("parcels", {"id", "via"}) + 1;
+  const ColumnId second = fixture.add_table("returns", {"id", "via"}) + 1;
+  for (const ColumnId dep : {first, second}) {
+    fixture.findings.profiles[dep] = numbers(1, 60, 30);
+    fixture.add_dependency(dep, parent);
+  }
+  const auto score_after = [&](std::vector<Lesson> lessons) {
+    fixture.catalog.lessons = std::move(lessons);
+    return rank_of(fixture).scores[1];
+  };
+  const double alone = score_after({});
+  EXPECT_LT(alone, weight::kMediumScore);
+  EXPECT_GT(score_after({{{{first}, {parent}}, true}}), weight::kMediumScore);
+  EXPECT_LT(score_after({{{{first}, {parent}}, false}}), alone / 10);
+  // No decision vouches for itself.
+  EXPECT_LT(score_after({{{{second}, {parent}}, true}}), weight::kMediumScore);
 }
 
 TEST(RankRanking, AsksOnlyForDeclaredKeysThatWereNotFound) {

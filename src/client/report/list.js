@@ -35,7 +35,12 @@ const columns = [
     cell: s => side(s.ref_name, s.ref_columns)
   },
   {title: 'Confidence', sign: -1, value: s => s.score, cell: s => [s.confidence]},
-  {title: 'Coverage', style: 'number', value: s => s.coverage, cell: s => [percent(s.coverage)]},
+  {
+    title: 'Coverage',
+    style: 'number',
+    value: s => s.coverage ?? 1,
+    cell: s => [s.coverage === null ? 'no values' : percent(s.coverage)]
+  },
   {
     title: 'Orphans',
     style: 'number',

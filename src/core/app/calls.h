@@ -58,7 +58,7 @@ struct Explanation {
     visit("parent", self.parent);
     visit("condition", self.condition);
     visit("score", self.score);
-    visit("coverage", counted(tally.coverage()));
+    visit("coverage", tally.shown_coverage());
     visit("orphan_rows", counted(tally.orphan_rows));
     visit("placeholder_rows", counted(tally.placeholder_rows));
     visit("reasons", self.reasons);
@@ -114,7 +114,7 @@ struct ListedCount {
   static void fields(const ListedCount& self, auto&& visit) {
     Count::fields(self.count, visit);
     const std::optional<Tally> tally = self.count.tally();
-    visit("coverage", tally ? std::optional(tally->coverage()) : std::nullopt);
+    visit("coverage", tally ? tally->shown_coverage() : std::nullopt);
     visit("is_latest", self.is_latest);
     // A check that cannot store has no id for a constraint that it is the first to meet.
     visit("id", self.count.id != 0 ? std::optional(self.count.id) : std::nullopt);

@@ -1,5 +1,6 @@
 // One run, from its request to its stored rows.
 #include "core/app/calls.h"
+#include "core/app/lessons.h"
 #include "core/app/notices.h"
 #include "core/app/outcome.h"
 #include "core/app/queried/counts.h"
@@ -37,6 +38,8 @@ void discover(Host& host, Request request, const std::function<void(const Result
     workload = workload::gather_joins(database, *reading.scan, contents);
     rank::Catalog facts = reading.scan->facts_for_ranking();
     facts.joins = std::move(workload.joins);
+    facts.lessons = lessons_of(host, contents);
+    facts.vocabulary = Vocabulary(database.server().vocabulary);
     ranking.emplace(contents.schema, std::move(facts), database.interrupt_check());
   }
   try {
@@ -50,7 +53,7 @@ void discover(Host& host, Request request, const std::function<void(const Result
                   [&](const rank::Facts& facts) { return count_by_query(host, reading, facts); });
   }
   RunRecords records = records_of(reading, request, ranking ? &*ranking : nullptr);
-  if (ranking) review(host, reading, ranking->facts(), records);
+  if (ranking) review(host, reading, ranking->facts(), ranking->named_parents(), records);
   const rank::ResultOrder order(reading.engine.results(), ranking ? &*ranking : nullptr,
                                 database.interrupt_check());
   reading.scan->close();

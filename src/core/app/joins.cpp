@@ -43,7 +43,7 @@ std::vector<KnownLink> known_links(Reader& reader, Oid table) {
     const double score = row.score.value_or(kMediumScore);
     if (score < kLeastScore) continue;
     add(row.relationship, row.is_suggested ? KnownLink::kSuggested : KnownLink::kDependency, score,
-        row.tally.total > 0 ? std::optional(row.tally.coverage()) : std::nullopt);
+        row.tally.shown_coverage());
   }
   if (table != 0) {
     reader.load({table});

@@ -28,6 +28,8 @@ struct Server {
   bool has_citus = false;
   // The values that applications write to mean "no parent".
   Strings placeholders;
+  // The user's rules for reading names, as Vocabulary takes them.
+  std::string vocabulary{};
   // How many runs, and how many checks, of a label are kept.
   std::size_t history_runs = 1;
   // A function from json to jsonb that gives null where the cast would fail.

@@ -179,6 +179,10 @@ struct Tally {
   [[nodiscard]] double coverage() const {
     return total == 0 ? 1 : static_cast<double>(matched()) / static_cast<double>(total);
   }
+  // As it is shown: a column with no values has none.
+  [[nodiscard]] std::optional<double> shown_coverage() const {
+    return total == 0 ? std::nullopt : std::optional(coverage());
+  }
   // Placeholders do not count against a threshold: a run finds a relationship in spite of them.
   [[nodiscard]] bool reaches(double threshold) const {
     return Tally{total - placeholder_rows, orphan_rows}.coverage() >= threshold;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace spind::model {
 namespace {
@@ -12,12 +13,46 @@ using namespace std::string_view_literals;
 constexpr std::size_t kShortestStem = 3;
 
 // Longer words come first, since the first that ends a run-together name is taken.
-constexpr std::array kMarkers = {"number"sv, "nummer"sv, "numero"sv, "codigo"sv, "uuid"sv,
-                                 "guid"sv,   "code"sv,   "key"sv,    "ref"sv,    "num"sv,
-                                 "cod"sv,    "idx"sv,    "ids"sv,    "id"sv,     "fk"sv,
-                                 "pk"sv,     "sk"sv,     "cd"sv,     "no"sv,     "nr"sv};
+constexpr std::array kMarkers = {"number"sv, "nummer"sv, "numero"sv, "codigo"sv, "uuid"sv, "guid"sv,
+                                 "code"sv,   "key"sv,    "ref"sv,    "num"sv,    "cod"sv,  "idx"sv,
+                                 "ids"sv,    "id"sv,     "fk"sv,     "pk"sv,     "sk"sv,   "cd"sv,
+                                 "no"sv,     "nr"sv,     "ptr"sv};
 constexpr std::array kLeadingMarkers = {"codigo"sv, "code"sv, "cod"sv, "ref"sv,
                                         "id"sv,     "fk"sv,   "pk"sv,  "cd"sv};
+// These mark nothing but references and keys, and may stand anywhere in a name.
+constexpr std::array kFirmMarkers = {"id"sv, "fk"sv, "uuid"sv, "guid"sv, "sk"sv};
+constexpr std::array kDirections = {"from"sv,   "to"sv,          "via"sv,    "source"sv,
+                                    "target"sv, "src"sv,         "origin"sv, "dst"sv,
+                                    "dest"sv,   "destination"sv, "old"sv,    "new"sv};
+constexpr std::array kParticles = {"of"sv, "de"sv, "del"sv, "do"sv, "da"sv, "di"sv, "von"sv};
+constexpr std::array kFlags = {"is"sv,   "has"sv, "can"sv,  "allow"sv,   "enable"sv,
+                               "show"sv, "use"sv, "flag"sv, "enabled"sv, "apply"sv};
+constexpr std::array kCopies = {"bak"sv,      "backup"sv, "bkp"sv,     "copy"sv,  "old"sv,
+                                "orig"sv,     "tmp"sv,    "temp"sv,    "save"sv,  "replica"sv,
+                                "snapshot"sv, "new"sv,    "archive"sv, "saved"sv, "prev"sv,
+                                "clone"sv,    "staging"sv};
+constexpr std::array kSuffixes = {"ment"sv, "tion"sv, "sion"sv, "ner"sv, "ship"sv, "ling"sv};
+// Endings of plurals, each with that of its singular.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 19> kPlurals = {
+    {{"people", "person"},
+     {"children", "child"},
+     {"criteria", "criterion"},
+     {"phenomena", "phenomenon"},
+     {"data", "datum"},
+     {"media", "medium"},
+     {"curricula", "curriculum"},
+     {"indices", "index"},
+     {"vertices", "vertex"},
+     {"trices", "trix"},
+     {"ndices", "ndix"},
+     {"eaves", "eaf"},
+     {"lves", "lf"},
+     {"knives", "knife"},
+     {"mice", "mouse"},
+     {"feet", "foot"},
+     {"teeth", "tooth"},
+     {"zzes", "z"},
+     {"coes", "cao"}}};
 constexpr std::array kTableMarkers = {"tbl"sv, "tb"sv,  "tab"sv, "table"sv, "dim"sv,
                                       "lkp"sv, "csv"sv, "raw"sv, "stg"sv};
 constexpr std::array kMeasures = {
@@ -25,16 +60,20 @@ constexpr std::array kMeasures = {
     "height"sv,  "length"sv,   "level"sv,   "max"sv,    "min"sv,      "month"sv,
     "percent"sv, "position"sv, "price"sv,   "qty"sv,    "priority"sv, "quantity"sv,
     "rank"sv,    "rating"sv,   "score"sv,   "seq"sv,    "size"sv,     "sort"sv,
-    "total"sv,   "sequence"sv, "version"sv, "weight"sv, "width"sv,    "year"sv};
-constexpr std::array kHierarchy = {"parent"sv,  "manager"sv,    "mgr"sv,   "boss"sv,
-                                   "reports"sv, "supervisor"sv, "prev"sv,  "next"sv,
-                                   "root"sv,    "previous"sv,   "reply"sv, "padre"sv,
-                                   "jefe"sv,    "eltern"sv,     "pai"sv,   "vorgesetzter"sv};
-constexpr std::array kActors = {"by"sv,        "author"sv,   "owner"sv,    "creator"sv, "editor"sv,
-                                "assignee"sv,  "assigned"sv, "reporter"sv, "sender"sv,  "manager"sv,
-                                "recipient"sv, "approver"sv, "reviewer"sv, "agent"sv,   "rep"sv};
-constexpr std::array kPeople = {"user"sv,  "person"sv, "employee"sv,
-                                "staff"sv, "member"sv, "account"sv};
+    "total"sv,   "sequence"sv, "version"sv, "weight"sv, "width"sv,    "year"sv,
+    "rate"sv,    "minimum"sv,  "maximum"sv, "cost"sv,   "index"sv,    "limit"sv};
+constexpr std::array kHierarchy = {
+    "parent"sv,   "manager"sv, "mgr"sv,      "boss"sv,   "reports"sv, "supervisor"sv,  "prev"sv,
+    "next"sv,     "root"sv,    "previous"sv, "reply"sv,  "inherit"sv, "master"sv,      "ancestor"sv,
+    "original"sv, "padre"sv,   "jefe"sv,     "eltern"sv, "pai"sv,     "vorgesetzter"sv};
+constexpr std::array kActors = {
+    "by"sv,         "author"sv,   "owner"sv,   "creator"sv,   "editor"sv,    "assignee"sv,
+    "assigned"sv,   "reporter"sv, "sender"sv,  "manager"sv,   "recipient"sv, "approver"sv,
+    "reviewer"sv,   "agent"sv,    "rep"sv,     "leader"sv,    "head"sv,      "subscriber"sv,
+    "supervisor"sv, "modifier"sv, "updater"sv, "requester"sv, "receiver"sv};
+constexpr std::array kUsers = {"user"sv, "login"sv, "usuario"sv, "benutzer"sv, "utilisateur"sv};
+constexpr std::array kPeople = {"person"sv, "employee"sv, "staff"sv,
+                                "member"sv, "account"sv,  "mitarbeiter"sv};
 // These two are looked for within words, as in isdeleted.
 constexpr std::array kDeleted = {"delet"sv, "remov"sv,   "archiv"sv,  "discard"sv, "trash"sv,
                                  "purge"sv, "destroy"sv, "inactiv"sv, "deactiv"sv, "disabl"sv};
@@ -63,7 +102,12 @@ bool is_vowel(char c) { return "aeiouy"sv.find(c) != std::string_view::npos; }
 bool begins_word(std::string_view text, std::size_t at) {
   const char before = text[at - 1];
   if (is_digit(before) != is_digit(text[at])) return true;
-  if (!is_upper(text[at])) return false;
+  // The usual cut would fall inside the "ID" of userIDs and depot_IDsource.
+  const auto is_id = [&](std::size_t start) {
+    return text.substr(start, 2) == "ID" && (start == 0 || !is_upper(text[start - 1]));
+  };
+  if (at >= 2 && is_id(at - 2)) return true;
+  if (!is_upper(text[at]) || is_id(at - 1)) return false;
   return is_lower(before) || (at + 1 < text.size() && is_lower(text[at + 1]));
 }
 
@@ -103,6 +147,20 @@ bool strip_marker(Words& words, std::span<const std::string> own_markers) {
   return false;
 }
 
+// depot_id_via and depot_from_id read as via_depot_id and from_depot_id do.
+void put_role_first(Words& words) {
+  if (words.size() < 3) return;
+  const auto marker = std::find_if(words.begin() + 1, words.end(), [](const std::string& word) {
+    return is_in(kFirmMarkers, word);
+  });
+  if (marker == words.end()) return;
+  if (!is_in(kMarkers, words.back())) {
+    std::rotate(words.begin(), marker + 1, words.end());
+  } else if (is_in(kDirections, marker[-1])) {
+    std::rotate(words.begin(), marker - 1, marker);
+  }
+}
+
 Name make_name(std::span<const std::string> all, const Words& subject) {
   Name name;
   for (const std::string& word : all) {
@@ -112,6 +170,7 @@ Name make_name(std::span<const std::string> all, const Words& subject) {
   for (const std::string& word : subject) {
     if (name.stem.size() < 64) name.word_starts |= std::uint64_t{1} << name.stem.size();
     name.stem += &word == &subject.back() ? stem_of(word) : word;
+    if (!is_in(kParticles, word)) name.words.push_back(stem_of(word));
   }
   return name;
 }
@@ -144,8 +203,13 @@ Words split_words(std::string_view identifier) {
 }
 
 std::string stem_of(std::string_view word) {
-  if (word == "people") return "person";
-  if (word == "children") return "child";
+  std::string singular;
+  for (const auto& [many, one] : kPlurals) {
+    if (!word.ends_with(many)) continue;
+    singular.append(word.substr(0, word.size() - many.size())).append(one);
+    word = singular;
+    break;
+  }
   while (word.size() > kShortestStem) {
     if (word.back() == 's' || is_vowel(word.back())) {
       word.remove_suffix(1);
@@ -165,9 +229,20 @@ std::string_view Name::last_word() const {
 
 Name column_name(std::span<const std::string> words, std::span<const std::string> own_markers) {
   Words subject = meaningful(words);
+  put_role_first(subject);
+  const bool has_firm_marker =
+      has_any(kFirmMarkers, subject) ||
+      (subject.size() > 1 && subject[0] == "ref" && !is_in(kMarkers, subject.back())) ||
+      std::ranges::any_of(subject, [&](const auto& word) { return is_in(own_markers, word); });
+  const bool ends_in_id = !subject.empty() && subject.back().ends_with("id");
   const bool is_marked = strip_marker(subject, own_markers);
   Name name = make_name(words, subject);
   name.is_marked = is_marked;
+  name.is_firmly_marked = is_marked && (has_firm_marker || ends_in_id);
+  name.is_flag = !is_marked && !subject.empty() &&
+                 (is_in(kFlags, subject[0]) || is_in(kFlags, subject.back()));
+  name.may_be_short =
+      !subject.empty() && !subject.back().ends_with('e') && !subject.back().ends_with('y');
   if (Words rest(words.begin(), words.end()); strip_marker(rest, own_markers)) {
     for (const std::string& word : rest) name.unmarked += word;
   }
@@ -187,16 +262,34 @@ Name table_name(std::span<const std::string> words) {
   }
   Name name = make_name(words, subject);
   name.is_people = std::any_of(kPeople.begin(), kPeople.end(), [&](std::string_view word) {
-    return name.last_word() == stem_of(word);
+    return name.last_word().ends_with(stem_of(word));
   });
+  name.is_users = std::ranges::any_of(
+      kUsers, [&](std::string_view word) { return name.last_word().ends_with(stem_of(word)); });
+  name.is_people |= name.is_users;
   return name;
+}
+
+bool is_suffix(std::string_view ending) {
+  while (!ending.empty() && is_vowel(ending[0])) ending.remove_prefix(1);
+  return ending.size() < kShortestStem || is_in(kSuffixes, ending);
+}
+
+bool marks_a_copy(std::string_view word) {
+  return is_digit(word[0]) || word.size() == 1 || is_in(kCopies, word);
 }
 
 bool abbreviates(std::string_view brief, const Name& full, std::size_t from) {
   const std::string_view text = std::string_view(full.stem).substr(from);
   if (brief.size() < 2 || brief.size() >= text.size() || brief[0] != text[0]) return false;
   if (spells_initials(brief, full, from)) return true;
-  if (brief.size() < kShortestStem || text.size() > 4 * brief.size()) return false;
+  // Two consonants stand for one word: db, tx.
+  if (brief.size() == 2) {
+    return !is_vowel(brief[0]) && !is_vowel(brief[1]) && text.size() - 1 >= kShortestStem &&
+           full.last_word().size() == text.size() &&
+           text.find(brief[1], 2) != std::string_view::npos;
+  }
+  if (text.size() > 4 * brief.size()) return false;
 
   // A short form skips to consonants and to new words, but never to a vowel within a word.
   std::size_t used = 0;

@@ -26,10 +26,15 @@ struct Name {
   std::string digits;             // "2"
   std::string stem;               // what it speaks of, without digits or marker: "billtoaddr"
   std::uint64_t word_starts = 0;  // bit i is set if a word begins at stem[i]
+  Words words;                    // the stem of each word in it, less those such as "of"
   bool is_marked = false;         // it has a word such as "id" or "fk"
+  bool is_firmly_marked = false;  // by a word that marks nothing else, unlike "code" or "number"
+  bool may_be_short = false;      // its last word does not end as only whole words do
+  bool is_flag = false;           // it asks a question: "is_active"
   bool is_measure = false;        // it speaks of an amount or a position
   bool is_hierarchy = false;      // it speaks of another row of the same table: "parent"
   bool is_actor = false;          // it speaks of a person's role: "author"
+  bool is_users = false;          // it speaks of those who use the application
   bool is_people = false;         // it speaks of people: "users"
 
   [[nodiscard]] bool starts_word(std::size_t at) const {
@@ -41,6 +46,12 @@ struct Name {
 // own_markers are words that this schema uses as others use "id".
 Name column_name(std::span<const std::string> words, std::span<const std::string> own_markers);
 Name table_name(std::span<const std::string> words);
+
+// Whether the end of a stem only derives one word from another: "ment", "ation".
+bool is_suffix(std::string_view ending);
+
+// Whether a word, added to a table's name, may name a copy of that table: "bak", "2023".
+bool marks_a_copy(std::string_view word);
 
 // Whether `brief` reads as a short form of `full`: cust, dept, cust_addr, or initials.
 bool abbreviates(std::string_view brief, const Name& full, std::size_t from);

@@ -25,7 +25,7 @@ struct Suggestion {
     Names::fields(self.names, visit);
     visit("condition", self.condition);
     visit("confidence", confidence_of(self.evidence.score));
-    visit("coverage", self.evidence.tally.coverage());
+    visit("coverage", self.evidence.tally.shown_coverage());
     visit("status", self.status);
     visit("decision", self.decision);
   }

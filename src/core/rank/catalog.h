@@ -7,6 +7,7 @@
 
 #include "core/engine/findings.h"
 #include "core/engine/model.h"
+#include "core/model/vocabulary.h"
 
 namespace spind::rank {
 
@@ -62,11 +63,20 @@ struct Join {
   JoinUses uses;
 };
 
+// A user's verdict on a relationship.
+struct Lesson {
+  engine::Candidate sides;
+  bool is_approved = true;
+};
+
 struct Catalog {
   std::vector<TableFacts> tables;    // by TableId
   std::vector<ColumnFacts> columns;  // by ColumnId
   std::vector<ForeignKey> foreign_keys;
   std::vector<Join> joins;  // workload.h says which links they speak for
+  // These two come from the user, not from the catalogs.
+  std::vector<Lesson> lessons;
+  model::Vocabulary vocabulary;
 };
 
 }  // namespace spind::rank

@@ -30,6 +30,8 @@ constexpr double kNearlyAll = 0.1;
 constexpr double kStretchIsFirst = 0.3;
 // Ids come in runs, and so do gaps.  Missing them is not luck that multiplies with every value.
 constexpr double kIndependentHits = 6;
+// Numbers in a range for each that is used.
+constexpr double kSparse = 1.5;
 
 double log_choose(double n, double k) {
   if (k <= 0 || k >= n) return 0;
@@ -131,6 +133,17 @@ Surprise surprise_of(const Profile& dep, const Profile& ref, bool is_uuid, std::
     surprise.hits = surprise.matched * (is_uuid ? weight::kPerUuid : weight::kPerText);
   }
   return surprise;
+}
+
+bool is_unbroken(const Profile& profile) {
+  return profile.whole_distinct == profile.distinct && profile.distinct > 0 &&
+         static_cast<double>(profile.whole_max) - static_cast<double>(profile.whole_min) <
+             static_cast<double>(profile.distinct);
+}
+
+bool is_sparse(const Profile& profile) {
+  return static_cast<double>(profile.whole_max) - static_cast<double>(profile.whole_min) >
+         kSparse * static_cast<double>(profile.distinct);
 }
 
 double damped(double evidence) {

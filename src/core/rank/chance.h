@@ -32,6 +32,12 @@ Surprise surprise_of(const engine::Profile& dep, const engine::Profile& ref, boo
 // The engine counts violating rows, not values, so this is an estimate unless there are none.
 double matched_values(const engine::Counts& counts, std::uint64_t placeholder_rows);
 
+// Whether the values are all the whole numbers from the least to the greatest.
+bool is_unbroken(const engine::Profile& profile);
+
+// Whether they lack more of those than a counter would, which loses some rows but seldom so many.
+bool is_sparse(const engine::Profile& profile);
+
 // Evidence as it enters the odds: in full while it is small, logarithmically beyond.
 double damped(double evidence);
 

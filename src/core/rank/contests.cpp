@@ -22,7 +22,8 @@ Contests::Contests(const Facts& facts, std::span<const engine::Dependency> measu
     : facts_(facts),
       measured_(measured),
       declared_(declared_keys(facts.catalog)),
-      starts_declared_(facts.schema.columns.size()) {
+      starts_declared_(facts.schema.columns.size()),
+      sizes_(facts.schema.columns.size()) {
   for (const auto& entry : declared_) starts_declared_[entry.first.first[0]] = true;
   entries_.reserve(size());
   for (std::uint32_t number = 0; number < size(); ++number) {
@@ -31,6 +32,7 @@ Contests::Contests(const Facts& facts, std::span<const engine::Dependency> measu
     if (facts.keys.find(each.ref) == kNoKey) continue;
     entries_.push_back({anchor_of(facts, each).dep, each.dep.size() > 1,
                         facts.keys.find(each.dep) != kNoKey, number});
+    ++sizes_[entries_.back().anchor].at(entries_.back().is_composite ? 1 : 0);
   }
   std::sort(entries_.begin(), entries_.end(), [&](const Entry& a, const Entry& b) {
     facts.check_interrupts();
@@ -46,11 +48,16 @@ engine::Dependency Contests::dependency(std::uint32_t number) const {
 Link Contests::link_of(const engine::Dependency& dependency, std::uint32_t number) const {
   Link link = make_link(facts_, dependency, facts_.keys.find(dependency.ref));
   link.number = number;
+  link.rivals = sizes_[link.anchor.dep].at(link.is_composite() ? 1 : 0) - 1;
   if (starts_declared_[dependency.dep[0]]) {
     const auto entry = declared_.find({dependency.dep, dependency.ref});
     if (entry != declared_.end()) link.declared = entry->second;
   }
   return link;
+}
+
+void Contests::keep(const std::vector<bool>& is_kept) {
+  std::erase_if(entries_, [&](const Entry& entry) { return !is_kept[entry.number]; });
 }
 
 void Contests::for_each(Entrants entrants, const Visit& visit) const {

@@ -4,6 +4,7 @@
 // only those of one contest exist at a time.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -34,6 +35,8 @@ class Contests {
   [[nodiscard]] std::size_t size() const {
     return facts_.findings.into_keys.size() + measured_.size();
   }
+  // Drops the links that are not marked, by number.
+  void keep(const std::vector<bool>& is_kept);
   void for_each(Entrants entrants, const Visit& visit) const;
 
  private:
@@ -52,8 +55,9 @@ class Contests {
   const Facts& facts_;
   std::span<const engine::Dependency> measured_;
   DeclaredKeys declared_;
-  std::vector<bool> starts_declared_;  // by ColumnId
-  std::vector<Entry> entries_;         // by contest
+  std::vector<bool> starts_declared_;                // by ColumnId
+  std::vector<std::array<std::uint32_t, 2>> sizes_;  // by anchor, and whether composite
+  std::vector<Entry> entries_;                       // by contest
 };
 
 }  // namespace spind::rank

@@ -124,14 +124,16 @@ void choose_within_chains(const Facts& facts, const Chains& chains, std::span<Li
     Link* chosen = *std::min_element(chain.begin(), chain.end(),
                                      [&](Link* a, Link* b) { return claim(a) < claim(b); });
     const bool is_named = chosen->table_naming.match > NameMatch::kPart;
+    const double own_odds = chosen->odds;
     chosen->is_close_call = claim(chosen).first == Claim::kFilled;
     for (Link* link : chain) {
       if (link == chosen) continue;
       chosen->is_close_call |=
           !is_named && link->counts().ref_distinct == chosen->counts().ref_distinct;
-      chosen->odds = std::max(chosen->odds, link->odds);
+      chosen->odds = std::log(std::exp(chosen->odds) + std::exp(link->odds));
       turn_down(*link, chosen == root ? Verdict::kNotRoot : Verdict::kNotNearer, chosen);
     }
+    chosen->own_part = std::exp(own_odds - chosen->odds);
   }
 }
 
@@ -139,7 +141,9 @@ void choose_within_chains(const Facts& facts, const Chains& chains, std::span<Li
 void share_probability(std::span<Link> contest) {
   Link* best = nullptr;
   double total = 1;
+  double all = 0;
   for (Link& link : contest) {
+    all += std::exp(link.odds);
     if (link.verdict != Verdict::kOpen) continue;
     total += std::exp(link.odds);
     if (best == nullptr || link.odds > best->odds) best = &link;
@@ -147,13 +151,15 @@ void share_probability(std::span<Link> contest) {
   for (Link& link : contest) {
     const double odds = std::exp(link.odds);
     link.score = link.verdict == Verdict::kOpen ? odds / total : odds / (total + odds);
+    // A chain's odds can make a suggestion of it, but only its own can make it sure.
+    link.score = std::max(link.score * link.own_part, std::min(link.score, weight::kMostByChain));
+    link.probability = link.verdict == Verdict::kOpen ? link.score : odds / (1 + all);
     if (link.declared != nullptr) link.score = 1;
   }
   if (best == nullptr || best->score < weight::kLowScore) return;
   for (Link& link : contest) {
     if (link.verdict != Verdict::kOpen || &link == best) continue;
-    best->is_close_call |= link.odds > weight::kSeriousRival && link.naming >= best->naming &&
-                           link.disagreeing_pairs <= best->disagreeing_pairs;
+    best->is_close_call |= link.score >= weight::kSeriousRival;
     turn_down(link, Verdict::kOutranked, best);
   }
   turn_down(*best, Verdict::kSuggested, nullptr);
@@ -304,7 +310,7 @@ void settle_declared(Link& link, std::span<const ForeignKey* const> keys) {
 
 }  // namespace
 
-Decision decide(const Facts& facts, const Contests& contests, const Weigh& weigh) {
+void decide(const Facts& facts, const Contests& contests, const Weigh& weigh, Decision& decision) {
   std::vector<std::vector<const ForeignKey*>> declared(facts.schema.columns.size());
   for (const ForeignKey& key : facts.catalog.foreign_keys) {
     for (const ColumnId id : key.dep) declared[id].push_back(&key);
@@ -312,8 +318,6 @@ Decision decide(const Facts& facts, const Contests& contests, const Weigh& weigh
   const Chains chains(facts, contests, weigh);
   const auto same_columns = [](const Link& a, const Link& b) { return a.dep() == b.dep(); };
 
-  Decision decision;
-  decision.scores.resize(contests.size());
   contests.for_each(Contests::Entrants::kAll, [&](std::span<Link> contest) {
     for (Link& link : contest) {
       link.odds = weigh(link);
@@ -334,7 +338,6 @@ Decision decide(const Facts& facts, const Contests& contests, const Weigh& weigh
                    [&](std::span<Link> alike) { keep_leading(alike, decision); });
   });
   Overlaps(facts, decision.leading).resolve();
-  return decision;
 }
 
 }  // namespace spind::rank

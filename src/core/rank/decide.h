@@ -31,6 +31,7 @@ struct Decision {
 using Weigh = std::function<double(const Link&)>;
 
 // Gives each link a score and a verdict from the odds of all.
-Decision decide(const Facts& facts, const Contests& contests, const Weigh& weigh);
+// The decision must have room for the scores.
+void decide(const Facts& facts, const Contests& contests, const Weigh& weigh, Decision& decision);
 
 }  // namespace spind::rank

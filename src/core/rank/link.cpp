@@ -67,7 +67,8 @@ Surprise composite_surprise(const Facts& facts, const Link& link) {
 bool is_extension(const Facts& facts, const Link& link) {
   const TableId child = facts.table_of(link.anchor.dep);
   const TableId parent = facts.keys[link.key].table;
-  if (link.counts().violations > 0 || link.counts().dep_distinct != link.counts().ref_distinct ||
+  if (link.counts().total == 0 || link.counts().violations > 0 ||
+      link.counts().dep_distinct != link.counts().ref_distinct ||
       !facts.names.extends(child, parent)) {
     return false;
   }
@@ -86,8 +87,15 @@ void classify(const Facts& facts, Link& link) {
   const Key& key = facts.keys[link.key];
   const ColumnId ref = link.anchor.ref;
   link.is_own_key = link.own_key != kNoKey && facts.keys[link.own_key].grade == KeyGrade::kMain;
+  // Where no key is declared, a column that names another table may well be unique by chance.
+  const TableId child = facts.table_of(link.anchor.dep);
+  if (!facts.schema.tables[child].declares_key && link.table_naming.match >= NameMatch::kRole &&
+      !facts.names.is_identifier(link.anchor.dep)) {
+    link.is_own_key = false;
+  }
   link.is_extension = link.is_own_key && is_extension(facts, link);
-  link.is_counter = link.is_own_key && link.surprise.starts_low && !link.is_extension;
+  link.is_counter = link.is_own_key && link.surprise.starts_low && !link.is_extension &&
+                    !is_sparse(*link.profile);
   link.is_into_bare_pairs =
       link.is_composite() && key.columns.size() == facts.schema.tables[key.table].column_count &&
       facts.table_of(link.anchor.dep) != key.table &&
@@ -110,10 +118,12 @@ Naming naming_of(const Facts& facts, const Link& link) {
     }
   }
   // Many tables have a name or an email, and in some it is unique.
-  if (facts.keys[link.key].grade != KeyGrade::kMain && !facts.names.column(dep).is_marked) {
+  const Naming of_key = facts.names.of_key(dep, link.anchor.ref);
+  if (facts.keys[link.key].grade != KeyGrade::kMain && !facts.names.column(dep).is_marked &&
+      of_key.match < NameMatch::kTable) {
     return link.table_naming;
   }
-  return std::max(link.table_naming, facts.names.of_key(dep, link.anchor.ref));
+  return std::max(link.table_naming, of_key);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // A dependency into a key, seen as a possible foreign key.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -42,6 +43,8 @@ struct Link {
   const ForeignKey* declared = nullptr;
   // Its place in Contests.
   std::uint32_t number = 0;
+  // How many other links its contest began with.
+  std::uint32_t rivals = 0;
   KeyId key = kNoKey;
   // The key of the dependent table that the columns form, if they form one.
   KeyId own_key = kNoKey;
@@ -73,12 +76,21 @@ struct Link {
   Verdict verdict = Verdict::kOpen;
   KeyId rival = kNoKey;
   double odds = 0;
+  // The part of the odds that is its own, where it stands for a chain of keys.
+  double own_part = 1;
+  // Its share of its contest, whatever is declared and whatever other columns reference.
+  double probability = 0;
   double score = 0;
 
   [[nodiscard]] const Columns& dep() const { return dependency->dep; }
   [[nodiscard]] const Columns& ref() const { return dependency->ref; }
   [[nodiscard]] const engine::Counts& counts() const { return dependency->counts; }
   [[nodiscard]] bool is_composite() const { return dep().size() > 1; }
+  // Two counters fill each other whether or not they are related.
+  [[nodiscard]] double extent() const {
+    return is_counter ? std::min(surprise.extent, 0.0) : surprise.extent;
+  }
+  [[nodiscard]] bool has_few_values() const { return surprise.matched < 2 || counts().total < 3; }
   [[nodiscard]] std::uint64_t orphan_rows() const {
     return counts().violations - dependency->placeholder_rows;
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/rank/link.h"
+#include "core/rank/model.h"
 
 namespace spind::rank {
 
@@ -16,6 +17,8 @@ struct NamedParent {
   // False if the parent's column is only named like its table's identifier: it has duplicates or no
   // unique index, or is just part of a key.
   bool is_key = true;
+  // It would be suggested: no rival, wider key or declared key stands in its way.
+  bool is_chosen = false;
   // The single-column parents of a column share this with "none", and so do the composite ones.
   double probability = 0;
   // These say nothing of rows.
@@ -24,8 +27,9 @@ struct NamedParent {
 
 class NamedParents {
  public:
-  // The facts must outlive this object.  It judges the whole schema, so make it once.
-  explicit NamedParents(const Facts& facts);
+  // What the facts refer to, and the model, must outlive this object.  It judges the whole schema,
+  // so make it once.
+  explicit NamedParents(const Facts& facts, const Model& model = fitted_model());
   ~NamedParents();
 
   // The likeliest first, whatever is declared.  A composite parent is listed for the one column

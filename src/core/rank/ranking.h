@@ -14,6 +14,8 @@
 #include "core/model/relationship.h"
 #include "core/rank/catalog.h"
 #include "core/rank/keys.h"
+#include "core/rank/model.h"
+#include "core/rank/named_parents.h"
 #include "core/rank/names.h"
 #include "core/rank/whole_keys.h"
 
@@ -68,8 +70,11 @@ class Ranker {
       const WholeKeyBudget& budget) const;
 
   // measured holds the counts for both kinds of candidate.  Without subsets, no condition is found.
+  // Without named parents, empty columns get no suggestion.
   [[nodiscard]] Ranking rank(std::span<const engine::Dependency> measured,
-                             engine::Subsets* subsets = nullptr) const;
+                             engine::Subsets* subsets = nullptr,
+                             const NamedParents* named = nullptr,
+                             const Model& model = fitted_model()) const;
 
  private:
   const engine::Schema& schema_;

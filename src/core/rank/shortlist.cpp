@@ -47,17 +47,24 @@ Shortlist::Shortlist(const engine::Schema& schema, const Names& names,
 
 void Shortlist::file(std::string_view term, ColumnId key_column) {
   if (term.empty()) return;
-  Columns& columns = by_term_[term];
-  if (columns.size() < kMostKeysPerTerm &&
-      std::find(columns.begin(), columns.end(), key_column) == columns.end()) {
-    columns.push_back(key_column);
+  Terms& nearby = by_schema_[names_.schema_of(schema_.columns[key_column].table)];
+  for (Columns* columns : {&by_term_[term], &nearby[term]}) {
+    if (columns->size() < kMostKeysPerTerm &&
+        std::find(columns->begin(), columns->end(), key_column) == columns->end()) {
+      columns->push_back(key_column);
+    }
   }
 }
 
-void Shortlist::look_up(std::string_view term, Columns& found) const {
-  if (const auto entry = by_term_.find(term); entry != by_term_.end()) {
-    found.insert(found.end(), entry->second.begin(), entry->second.end());
-  }
+void Shortlist::look_up(std::string_view term, TableId from, Columns& found) const {
+  const auto add = [&](const Terms& terms) {
+    if (const auto entry = terms.find(term); entry != terms.end()) {
+      found.insert(found.end(), entry->second.begin(), entry->second.end());
+    }
+  };
+  add(by_term_);
+  const auto nearby = by_schema_.find(names_.schema_of(from));
+  if (by_schema_.size() > 1 && nearby != by_schema_.end()) add(nearby->second);
 }
 
 Columns Shortlist::parents_of(ColumnId dep, std::size_t limit,
@@ -67,16 +74,17 @@ Columns Shortlist::parents_of(ColumnId dep, std::size_t limit,
   const TableId table = schema_.columns[dep].table;
 
   Columns found;
-  look_up(name.unmarked, found);
+  look_up(name.unmarked, table, found);
   for (std::size_t at = 0; at == 0 || at + kShortestTerm <= stem.size(); ++at) {
-    look_up(stem.substr(at), found);
+    look_up(stem.substr(at), table, found);
   }
-  look_up(stem.substr(0, kBriefLength), found);
+  look_up(stem.substr(0, kBriefLength), table, found);
+  for (const std::string& word : name.words) look_up(word, table, found);
   // orders.status_id may mean order_statuses, and shop_orders.tag_id may mean shop_tags.
   const std::string& own = names_.table(table).stem;
-  look_up(own + name.stem, found);
-  look_up(own + 'e' + name.stem, found);
-  look_up(own.substr(0, names_.prefix_length(table)) + name.stem, found);
+  look_up(own + name.stem, table, found);
+  look_up(own + 'e' + name.stem, table, found);
+  look_up(own.substr(0, names_.prefix_length(table)) + name.stem, table, found);
   if (name.is_hierarchy)
     found.insert(found.end(), by_table_[table].begin(), by_table_[table].end());
   if (name.is_actor) found.insert(found.end(), of_people_.begin(), of_people_.end());
@@ -88,8 +96,10 @@ Columns Shortlist::parents_of(ColumnId dep, std::size_t limit,
     const Naming naming = names_.of_column(dep, ref);
     if (naming.match != NameMatch::kNone) ranked.emplace_back(naming, ref);
   }
-  std::stable_sort(ranked.begin(), ranked.end(),
-                   [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::ranges::stable_sort(ranked, std::greater{}, [&](const auto& each) {
+    const TableId parent = schema_.columns[each.second].table;
+    return std::pair(each.first, names_.schema_of(parent) == names_.schema_of(table));
+  });
   Columns parents;
   for (std::size_t i = 0; i < std::min(limit, ranked.size()); ++i) {
     parents.push_back(ranked[i].second);

@@ -26,11 +26,14 @@ class Shortlist {
 
  private:
   void file(std::string_view term, ColumnId key_column);
-  void look_up(std::string_view term, Columns& found) const;
+  void look_up(std::string_view term, TableId from, Columns& found) const;
 
   const engine::Schema& schema_;
   const Names& names_;
-  std::unordered_map<std::string_view, Columns> by_term_;
+  // Each term is filed for its key's schema, so that other tenants never crowd it out, and for all.
+  using Terms = std::unordered_map<std::string_view, Columns>;
+  Terms by_term_;
+  std::unordered_map<std::uint32_t, Terms> by_schema_;
   std::vector<Columns> by_table_;
   Columns of_people_;
 };

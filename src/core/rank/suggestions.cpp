@@ -99,8 +99,10 @@ void Suggestions::rank(engine::Leader& leader, engine::Discovery& discovery,
     });
     measured.push_back(std::move(each));
   }
+  if (ranking_hook != nullptr) ranking_hook(ranker.facts(), measured, model_);
   engine::ChunkSubsets subsets = discovery.subsets();
-  Ranking ranking = ranker.rank(measured, &subsets);
+  Ranking ranking =
+      ranker.rank(measured, &subsets, &named_parents_.emplace(ranker.facts(), model_), model_);
   evidence_ = std::move(ranking.evidence);
   into_keys_.reserve(findings.into_keys.size());
   sides_.reserve(2 * findings.into_keys.size());

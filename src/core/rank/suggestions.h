@@ -12,6 +12,11 @@
 
 namespace spind::rank {
 
+// For the programs that fit and measure the model, which link their own library.  The hook sees the
+// ranking's input, and may replace the model.
+inline void (*ranking_hook)(const Facts&, std::span<const engine::Dependency> measured,
+                            Model&) = nullptr;
+
 class Suggestions {
  public:
   // The schema must outlive this object.  check_interrupts is called often, and may throw.
@@ -29,6 +34,9 @@ class Suggestions {
   [[nodiscard]] Facts facts() const {
     return ranker_.value().facts();
   }  // NOLINT(*-optional-access)
+  [[nodiscard]] const NamedParents& named_parents() const {
+    return named_parents_.value();  // NOLINT(bugprone-unchecked-optional-access)
+  }
   [[nodiscard]] const std::vector<Evidence>& evidence() const { return evidence_; }
   [[nodiscard]] double fk_score(const engine::Candidate& sides, const engine::Counts& counts) const;
 
@@ -44,9 +52,11 @@ class Suggestions {
 
   const engine::Schema& schema_;
   Catalog catalog_;
+  Model model_ = fitted_model();
   void (*check_interrupts_)();
   engine::Findings findings_;
   std::optional<Ranker> ranker_;
+  std::optional<NamedParents> named_parents_;
   std::vector<Evidence> evidence_;
   engine::Columns sides_;
   std::vector<Scored> into_keys_;  // sorted by their sides

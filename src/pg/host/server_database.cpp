@@ -121,6 +121,7 @@ ServerDatabase::ServerDatabase()
               .is_utf8 = GetDatabaseEncoding() == PG_UTF8,
               .has_citus = has_citus(),
               .placeholders = placeholders_from_settings(),
+              .vocabulary = vocabulary_from_settings(),
               .history_runs = history_runs_from_settings(),
               .json_to_jsonb = quoted(kInternalSchema, "as_jsonb"),
               .quote = [](const std::string& name) { return quoted(name); },

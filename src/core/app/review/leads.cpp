@@ -6,7 +6,6 @@
 #include "core/app/review/branches.h"
 #include "core/model/confidence.h"
 #include "core/model/subpath.h"
-#include "core/rank/named_parents.h"
 #include "core/rank/workload.h"
 
 namespace spind::app {
@@ -26,9 +25,8 @@ bool is_open(const Docket& docket, engine::ColumnId id) {
          docket.facts.findings.profiles[id].rows > 0 && !docket.is_declared(id);
 }
 
-void add_named(Docket& docket, Leads& leads) {
+void add_named(Docket& docket, const rank::NamedParents& named, Leads& leads) {
   const rank::Facts& facts = docket.facts;
-  const rank::NamedParents named(facts);
   for (engine::ColumnId id = 0; id < facts.schema.columns.size(); ++id) {
     facts.check_interrupts();
     if (!is_open(docket, id)) continue;
@@ -37,12 +35,15 @@ void add_named(Docket& docket, Leads& leads) {
     for (const rank::NamedParent& parent : parents) {
       if (parent.probability < kLeastProbability) break;
       const auto& [dep, ref] = parent.sides;
-      const bool names_table =
-          facts.names.of_table(id, facts.table_of(ref[0])).match >= rank::NameMatch::kRole;
+      const rank::NameMatch match = facts.names.of_table(id, facts.table_of(ref[0])).match;
       // Tables that number their own rows under one name do not point to one another.
-      if (!names_table && facts.catalog.tables[facts.table_of(id)].primary_key == dep) continue;
+      if (match < rank::NameMatch::kRole &&
+          facts.catalog.tables[facts.table_of(id)].primary_key == dep) {
+        continue;
+      }
+      // With a role before it, the name may be another system's: partner_coupon_id.
       leads.add(sides_in(docket, parent.sides), parent.probability,
-                names_table && facts.names.column(id).is_marked, parent.reasons);
+                match > rank::NameMatch::kRole && facts.names.column(id).is_marked, parent.reasons);
     }
   }
 }
@@ -182,9 +183,9 @@ Lead& Leads::add(const Relationship& sides, double probability, bool is_plain,
   return lead;
 }
 
-Leads leads_of(Docket& docket) {
+Leads leads_of(Docket& docket, const rank::NamedParents& named) {
   Leads leads;
-  add_named(docket, leads);
+  add_named(docket, named, leads);
   add_joined(docket, leads);
   Siblings(docket).add_to(leads);
   add_branches(docket, leads);

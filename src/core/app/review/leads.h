@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/app/review/docket.h"
+#include "core/rank/named_parents.h"
 
 namespace spind::app {
 
@@ -26,6 +27,6 @@ class Leads : public std::map<Relationship, Lead> {
 };
 
 // From names, joins, the same tables in other schemas, earlier runs and decisions.
-Leads leads_of(Docket& docket);
+Leads leads_of(Docket& docket, const rank::NamedParents& named);
 
 }  // namespace spind::app

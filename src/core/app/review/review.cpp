@@ -7,11 +7,12 @@
 
 namespace spind::app {
 
-void review(Host& host, Reading& reading, const rank::Facts& facts, RunRecords& records) {
+void review(Host& host, Reading& reading, const rank::Facts& facts, const rank::NamedParents& named,
+            RunRecords& records) {
   reading.scan->catch_up();
   Docket docket(host, reading, facts, std::move(records.evidence));
   review_constraints(docket);
-  follow_leads(docket, leads_of(docket));
+  follow_leads(docket, leads_of(docket, named));
   records.unresolved = unresolved_columns(docket, records.scope.is_nested);
   records.evidence = std::move(docket).evidence(records.run.label);
 }

@@ -7,11 +7,12 @@
 
 #include "core/app/drift.h"
 #include "core/app/reading.h"
-#include "core/rank/link.h"
+#include "core/rank/named_parents.h"
 
 namespace spind::app {
 
 // Amends the evidence, and adds the unresolved columns.  The earlier run must still be stored.
-void review(Host& host, Reading& reading, const rank::Facts& facts, RunRecords& records);
+void review(Host& host, Reading& reading, const rank::Facts& facts, const rank::NamedParents& named,
+            RunRecords& records);
 
 }  // namespace spind::app

@@ -58,7 +58,7 @@ JsonObject edge_as_json(const Edge& edge) {
       .add("label", only_if(is_ranked, evidence.label))
       .add("score", evidence.score)
       .add("confidence", confidence_of(evidence.score))
-      .add("coverage", only_if(is_counted, tally.coverage()))
+      .add("coverage", is_counted ? tally.shown_coverage() : std::nullopt)
       .add("orphan_rows", only_if(is_counted, tally.orphan_rows))
       .add("placeholder_rows", only_if(is_counted, tally.placeholder_rows))
       .add("deleted_orphan_rows", tally.deleted_orphan_rows)

@@ -49,9 +49,9 @@ void turn_down_replaced(const Facts& facts, const Replacements& replacements, Ra
 
 }  // namespace
 
-void add_conditions(const Facts& facts, const Scales& scales, const Habit& habit,
-                    engine::Subsets& subsets, Ranking& ranking) {
-  Search search{facts, scales, habit, subsets, standings_of(facts, ranking)};
+void add_conditions(const Judgement& judgement, engine::Subsets& subsets, Ranking& ranking) {
+  const Facts& facts = judgement.facts();
+  Search search{facts, judgement, subsets, standings_of(facts, ranking)};
   std::vector<Evidence> found = find_polymorphic(search);
   for (const Evidence& each : found) search.standings[each.dependency.dep[0]].is_open = false;
   for (Evidence& each : find_soft_deletes(search)) found.push_back(std::move(each));
@@ -63,11 +63,6 @@ void add_conditions(const Facts& facts, const Scales& scales, const Habit& habit
   }
   turn_down_replaced(facts, replacements, ranking);
   std::move(found.begin(), found.end(), std::back_inserter(ranking.evidence));
-  std::stable_sort(ranking.evidence.begin(), ranking.evidence.end(),
-                   [&](const Evidence& a, const Evidence& b) {
-                     facts.check_interrupts();
-                     return a.dependency.dep < b.dependency.dep;
-                   });
 }
 
 }  // namespace spind::rank

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "core/engine/subsets.h"
-#include "core/rank/odds.h"
+#include "core/rank/judgement.h"
 #include "core/rank/ranking.h"
 
 namespace spind::rank {
 
 // Adds them to the ranking, and turns down the suggestions that they replace.
-void add_conditions(const Facts& facts, const Scales& scales, const Habit& habit,
-                    engine::Subsets& subsets, Ranking& ranking);
+void add_conditions(const Judgement& judgement, engine::Subsets& subsets, Ranking& ranking);
 
 }  // namespace spind::rank

@@ -96,6 +96,19 @@ class Proposer {
   Selectors& selectors_;
 };
 
+// The fitted model leans on the column's name and namesakes, which say nothing of a branch.
+double weigh_subset(const Search& search, const Link& link) {
+  const PerFeature features = features_of(search.facts, search.judgement.habit(), link);
+  const double evidence = damped(link.surprise.total());
+  using enum Feature;
+  return evidence * (evidence > 0 && link.has_weak_key ? weight::kWeakKeyFactor : 1) +
+         weight::kParentUse * features[kTextParentUse] +
+         weight::kOrphanShare * features[kOrphanShare] +
+         weight::kFlaw * (features[kOrphans] + features[kOtherType] + features[kOtherFamily] +
+                          2 * features[kAlternateKey] + 4 * features[kIncidentalKey] +
+                          3 * features[kUnlikelyKeyType]);
+}
+
 // One value of the selector.
 struct Branch {
   const engine::Value* value;
@@ -179,14 +192,18 @@ class Hearing {
                    ? "another column selects the parent, and its value stands for the parent's name"
                    : "another column selects the parent, and its value names the parent";
     } else {
-      odds = std::log(share_of_parents(search_.facts, search_.habit, link)) +
+      const Habit::Votes votes = search_.judgement.habit().votes_on(link);
+      odds = std::log((1 + votes.references) / (1 + votes.all_references)) +
              (branch.mention->tables.empty() ? 0 : weight::kNamesOtherTable);
       reason = branch.mention->tables.empty()
                    ? "another column selects the parent, and only the data say that it is this one"
                    : "another column selects the parent, but its value names another table";
     }
-    if (reasons != nullptr) reasons->emplace_back(reason);
-    return odds + search_.scales.weigh_without_names(link, search_.habit, reasons);
+    if (reasons != nullptr) {
+      reasons->emplace_back(reason);
+      search_.judgement.explain_without_names(link, *reasons);
+    }
+    return search_.judgement.priors().weigh(link, odds + weigh_subset(search_, link));
   }
 
   [[nodiscard]] const Link* link_to_whole_parent(const Branch& branch) const {
@@ -277,10 +294,7 @@ class Hearing {
   }
 
   [[nodiscard]] const char* doubt_about(const Branch& branch, const Link& link) const {
-    if (link.surprise.matched < weight::kFewestValues ||
-        link.counts().total < weight::kFewestRows) {
-      return "check it: there are too few values to go by";
-    }
+    if (link.has_few_values()) return "check it: there are too few values to go by";
     if (is_mentioned(branch, link) || search_.is_proven_by_values(link)) return nullptr;
     return "check it: neither the names nor the values settle it";
   }

@@ -141,6 +141,11 @@ bool Search::is_proven_by_values(const Link& link) const {
          !(surprise.starts_low && link.profile->is_unique());
 }
 
+double held_to_medium(double score) {
+  return std::min(score,
+                  weight::kMediumScore + (score - weight::kMediumScore) * weight::kDoubtFactor);
+}
+
 Columns nearest(Columns columns, ColumnId to) {
   std::erase(columns, to);
   const auto distance = [&](ColumnId id) { return std::pair(id < to ? to - id : id - to, id); };

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/engine/subsets.h"
-#include "core/rank/odds.h"
+#include "core/rank/judgement.h"
 #include "core/rank/ranking.h"
 
 namespace spind::rank {
@@ -63,8 +63,7 @@ class SplitBudget {
 
 struct Search {
   const Facts& facts;
-  const Scales& scales;
-  const Habit& habit;
+  const Judgement& judgement;
   engine::Subsets& subsets;
   std::vector<Standing> standings;  // by ColumnId
 
@@ -96,6 +95,9 @@ std::vector<Standing> standings_of(const Facts& facts, const Ranking& ranking);
 
 // Turns the odds of one subset's links into scores, and puts the best first.
 void share_scores(std::vector<Link>& links);
+
+// Squeezes the scores from medium upwards into the lower part of the medium band, in order.
+double held_to_medium(double score);
 
 // The few of these columns that stand nearest to the given one.
 Columns nearest(Columns columns, ColumnId to);

@@ -143,7 +143,7 @@ void propose(const Search& search, const Shortlist& shortlist, TableId table,
 
 std::optional<Link> best_link(const Search& search, const engine::Subset& live) {
   std::vector<Link> links = search.links_of(live);
-  for (Link& link : links) link.odds = search.scales.weigh(link, search.habit);
+  for (Link& link : links) link.odds = search.judgement.weigh(link);
   share_scores(links);
   if (links.empty() || links[0].score < weight::kMediumScore) return std::nullopt;
   const bool is_plain =
@@ -184,14 +184,11 @@ void list(const Search& search, const MarkTrial& trial, const Link& live,
   Evidence suggestion{*live.dependency, 1, true, live.score, {}, trial.mark.live};
   suggestion.null_rows = live.profile->null_rows;
   suggestion.deleted_violations = all.counts.violations - live.counts().violations;
-  search.scales.weigh(live, search.habit, &suggestion.reasons);
+  search.judgement.explain(live, suggestion.reasons);
   suggestion.reasons.push_back("it holds only for live rows: the condition leaves out " +
                                count_of(orphans_of(all) - live.orphan_rows(), "orphan") + " in " +
                                count_of(all.counts.total - live.counts().total, "row"));
-  if (const char* doubt = search.scales.doubt_about(live)) {
-    suggestion.score = held_to_medium(live.score);
-    suggestion.reasons.emplace_back(doubt);
-  }
+  if (live.score < weight::kHighScore) suggestion.reasons.emplace_back(doubt_about(live));
   // A role that may not read the mark sees this too, so nothing in it tells of the live rows.
   evidence.push_back({all,
                       1,
