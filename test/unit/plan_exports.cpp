@@ -174,8 +174,9 @@ TEST_F(Exports, TblsKnowsOnlyWholeColumnsWithNoConstraint) {
 
 TEST_F(Exports, JsonHasTheEvidenceOrNulls) {
   orders.name = kHostile;
-  EXPECT_TRUE(says(json(suggested({100, 20, 5})), R"({"format_version" : 1, "database" : "shop")",
-                   R"("primary_key" : ["id"])", R"("id" : 42, "kind" : "suggested")",
+  EXPECT_TRUE(says(json(suggested({100, 20, 5}, Status::kNeedsCleanup)),
+                   R"({"format_version" : 1, "database" : "shop")", R"("primary_key" : ["id"])",
+                   R"("id" : 42, "kind" : "suggested")",
                    R"("dep_table" : "a\"b\\N\n{{x}} $y &lt;")", R"("status" : "needs_cleanup")",
                    R"("confidence" : "high", "coverage" : 0.75, "orphan_rows" : 20)",
                    R"("reasons" : ["names match"])"));
