@@ -98,6 +98,17 @@ FROM generate_series(1, 900) i;
 CREATE VIEW on_workdays AS SELECT 1 FROM posts WHERE NOT EXISTS (SELECT FROM holidays WHERE day = written);
 SELECT pg_temp.listed();
 
+-- Each tenant has its own parent, however many there are.
+SELECT string_agg(format('CREATE SCHEMA loud%1$s; CREATE TABLE loud%1$s.owners (id int PRIMARY KEY);
+               INSERT INTO loud%1$s.owners SELECT i FROM generate_series(1, 60) i WHERE i %% 3 > 0;
+               CREATE TABLE loud%1$s.cats AS SELECT i %% 60 + 1 AS owner_id FROM generate_series(1, 120) i', n), ';') AS tenants
+FROM generate_series(1, 20) n \gset
+:tenants;
+SELECT count(*) FROM pg_temp.listed(ARRAY(SELECT 'loud' || generate_series(1, 20)));
+SELECT count(*) FROM spind_fk_suggestions WHERE is_broken AND dep_schema = ref_schema;
+SELECT 'DROP SCHEMA ' || string_agg('loud' || n, ', ') || ' CASCADE' AS tenants FROM generate_series(1, 20) n \gset
+:tenants;
+
 -- Parents that are no key: with a few duplicates, partitioned by time, versioned, or inherited.
 CALL pg_temp.start();
 CREATE TABLE bolts AS SELECT 'B' || i % 200 AS bolt_no FROM generate_series(1, 203) i;

@@ -6,10 +6,6 @@
 source "$(dirname "$0")/../../scripts/lib/common.sh"
 source "$checkout/scripts/lib/checks.sh"
 
-# These must fail, so that the list cannot outlive its reason.
-known_to_fail=(
-)
-
 [[ $# -gt 0 && -n ${SPIND_CLUSTER:-} ]] || usage
 cases=$1/cases
 shift
@@ -59,12 +55,7 @@ faults_of() {
 for file in "${files[@]}"; do
   [[ -f $file ]] || die "there is no $file"
   name=$(basename "$file" .sql)
-  faults=$(faults_of "$file")
-  if [[ " ${known_to_fail[*]} " == *" $name "* ]]; then
-    check "$name is still known to fail" test -n "$faults"
-  else
-    check "$name" same "" "$faults"
-  fi
+  check "$name" same "" "$(faults_of "$file")"
 done
 sql -d postgres -c "DROP DATABASE $PGDATABASE"
 finish_checks

@@ -10,10 +10,14 @@ namespace {
 bool is_named_as_reference(const rank::Facts& facts, engine::ColumnId id) {
   const Name& name = facts.names.column(id);
   const rank::ColumnFacts& column = facts.catalog.columns[id];
+  // A code or a number may be anything, unless a table has its name.
+  const bool is_marked =
+      name.is_firmly_marked ||
+      (name.is_marked && (name.text.ends_with("ids") || facts.names.better_named(id, {})));
   const bool is_own_key =
       facts.catalog.tables[facts.table_of(id)].primary_key == engine::Columns{id} &&
       !facts.names.better_named(id, {});
-  return name.is_marked && !name.stem.empty() && !column.is_generated && !is_own_key &&
+  return is_marked && !name.stem.empty() && !column.is_generated && !is_own_key &&
          !facts.names.is_identifier(id) && column.family != rank::TypeFamily::kTime &&
          column.family != rank::TypeFamily::kFixed && column.family != rank::TypeFamily::kFloat;
 }
