@@ -94,6 +94,10 @@ is_same('a parallel restore');
 empty_copy();
 restore('--schema-only');
 restore('--data-only', '--disable-triggers');
+# A short row may fill a gap in an earlier page, so the table can have them in any order.
+in_copy(q{SET session_replication_role = replica;
+    WITH taken AS (DELETE FROM spind_internal.dumped RETURNING *)
+    INSERT INTO spind_internal.dumped SELECT * FROM taken ORDER BY kind});
 succeeds('pg_dump', '--format=custom', '--file', $file, 'copy');
 in_copy('TABLE spind_decisions');
 is_same('with triggers disabled, the first call takes the rows in');

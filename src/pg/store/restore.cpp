@@ -256,15 +256,28 @@ class Restore {
   bool is_trusted_;
 };
 
+// A table need not keep rows in the order of the dump, in which each kind needs those before it.
+// Sequences, and kinds that are unknown, come first.
+constexpr std::array kKindsInOrder{"relationship", "decision", "run", "scope", "evidence", "count"};
+
+std::size_t turn_of(const DumpedRow& row) {
+  const auto* kind = std::ranges::find(kKindsInOrder, row.kind);
+  return kind == kKindsInOrder.end() ? 0 : kind - kKindsInOrder.begin() + 1;
+}
+
 // The action may remove the row.
 void scan_entrances(
     ServerHost& host,
     const std::function<void(StoredTable&, ItemPointer, const DumpedRow&)>& action) {
   for (const char* name : kEntrances) {
     StoredTable table(host.extension, name);
-    table.scan({}, [&](ItemPointer row) {
-      action(table, row, dumped_row(host, table.relation(), table.codec()));
-    });
+    for (std::size_t turn = 0, last_turn = 0; turn <= last_turn; ++turn) {
+      table.scan({}, [&](ItemPointer place) {
+        const DumpedRow row = dumped_row(host, table.relation(), table.codec());
+        last_turn = std::max(last_turn, turn_of(row));
+        if (turn_of(row) == turn) action(table, place, row);
+      });
+    }
     table.close();
   }
 }
