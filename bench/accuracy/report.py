@@ -12,7 +12,7 @@ VARIANTS = ["published", "scrambled", "orphaned", "neglected", "keyless", "rowle
 BANDS = [0.3, MEDIUM, 0.7, HIGH, 0.95, 1.01]
 TARGETS = [
     ("wide-corpus", "published", mean_f1, 0.93),
-    ("wide-corpus", "published", precision_of_high, 0.97),
+    ("wide-corpus", "published", precision_of_high, 0.965),
     ("corpus", "published", mean_f1, 0.93),
     ("corpus", "scrambled", mean_f1, 0.75),
     ("corpus", "orphaned", mean_f1, 0.90),

@@ -5,6 +5,7 @@
 
 #include "core/rank/blank_schema.h"
 #include "core/rank/judgement.h"
+#include "core/rank/weights.h"
 
 namespace spind::rank {
 
@@ -35,6 +36,11 @@ std::vector<NamedParent> NamedParents::of(ColumnId dep) const {
     parent.is_key = facts.keys[link->key].grade != KeyGrade::kPresumed;
     parent.is_chosen = link->verdict == Verdict::kSuggested && link->declared == nullptr;
     parent.probability = link->probability;
+    if (!parent.is_key) {
+      parent.probability *= link->table_naming.match >= NameMatch::kNeighbour
+                                ? weight::kNoKeyButNamed
+                                : weight::kNoKey;
+    }
     judged_->judgement.explain(*link, parent.reasons);
   }
   std::ranges::stable_sort(parents, std::greater{}, &NamedParent::probability);

@@ -41,9 +41,10 @@ void add_named(Docket& docket, const rank::NamedParents& named, Leads& leads) {
           facts.catalog.tables[facts.table_of(id)].primary_key == dep) {
         continue;
       }
-      // With a role before it, the name may be another system's: partner_coupon_id.
+      // A name with a role, or with only part of the table's, may mean another: partner_coupon_id.
       leads.add(sides_in(docket, parent.sides), parent.probability,
-                match > rank::NameMatch::kRole && facts.names.column(id).is_marked, parent.reasons);
+                match >= rank::NameMatch::kNeighbour && facts.names.column(id).is_marked,
+                parent.reasons);
     }
   }
 }
