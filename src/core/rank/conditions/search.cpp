@@ -110,7 +110,10 @@ std::vector<Standing> standings_of(const Facts& facts, const Ranking& ranking) {
       continue;
     }
     // An owner or an author need not be a person.
-    const NameMatch match = facts.names.of_column(dep[0], ref[0]).match;
+    // Beside a selector, another table's owner_id is just a fellow reference.
+    const NameMatch match = facts.names.has_selector(dep[0])
+                                ? facts.names.of_table(dep[0], facts.table_of(ref[0])).match
+                                : facts.names.of_column(dep[0], ref[0]).match;
     standings[dep[0]].has_named_parent |=
         match >= NameMatch::kAbbreviation && match != NameMatch::kRoleWord;
     standings[dep[0]].suggestion = &evidence;
