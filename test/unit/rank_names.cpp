@@ -22,6 +22,8 @@ TEST(RankWords, SplitsEveryStyle) {
   }
   EXPECT_EQ(model::split_words("HTTPServer"), (Words{"http", "server"}));
   EXPECT_EQ(model::split_words("país_id"), (Words{"país", "id"}));
+  EXPECT_EQ(model::split_words("IDEA_IDS"), (Words{"idea", "ids"}));
+  EXPECT_EQ(model::split_words("userIDs"), (Words{"user", "ids"}));
   EXPECT_EQ(model::split_words("__"), Words{});
 }
 

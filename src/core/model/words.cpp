@@ -106,8 +106,9 @@ bool begins_word(std::string_view text, std::size_t at) {
   const auto is_id = [&](std::size_t start) {
     return text.substr(start, 2) == "ID" && (start == 0 || !is_upper(text[start - 1]));
   };
-  if (at >= 2 && is_id(at - 2))
+  if (at >= 2 && is_id(at - 2) && is_lower(text[at])) {
     return text[at] != 's' || (at + 1 < text.size() && is_lower(text[at + 1]));
+  }
   if (!is_upper(text[at]) || is_id(at - 1)) return false;
   return is_lower(before) || (at + 1 < text.size() && is_lower(text[at + 1]));
 }

@@ -66,11 +66,6 @@ Words words_of_one(std::string_view name) {
       std::count(kContainerWords.begin(), kContainerWords.end(), words.back())) {
     words.pop_back();
   }
-  // The humps of tagIDs are "tag", "i" and "ds".
-  if (words.size() > 1 && words.back() == "ds" && words[words.size() - 2] == "i") {
-    words.pop_back();
-    words.back() = "ids";
-  }
   if (words.empty() || !words.back().ends_with('s')) return words;
   Words singular = words;
   singular.back().pop_back();
