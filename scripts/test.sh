@@ -6,6 +6,7 @@ source "$(dirname "$0")/lib/cluster.sh"
 source "$checkout/scripts/lib/packages.sh"
 source "$checkout/scripts/lib/checks.sh"
 
+# shellcheck disable=SC2119 # its arguments are further packages
 need_test_packages
 say "Building..."
 use_throwaway_cluster

@@ -62,7 +62,8 @@ try() {
   check "$app: declares ${2:-no keys}" same "$2" "$(valid_keys)"
   check "$app: the scenario runs" works_without_plan
   quietly sql -c "SELECT FROM spind_discover('public')"
-  mapfile -t ids < <(sql -c "SELECT id FROM spind_fk_suggestions WHERE confidence = 'high' ORDER BY id")
+  quietly sql -c "SELECT spind_accept(id) FROM spind_fk_suggestions WHERE confidence = 'medium'"
+  mapfile -t ids < <(sql -c "SELECT id FROM spind_fk_suggestions WHERE confidence <> 'low' ORDER BY id")
   schema >schema.sql
   # The control gets a database of its own, so that it does not depend on the undo.
   sql -d postgres -c "CREATE DATABASE ${app}_control TEMPLATE $app"

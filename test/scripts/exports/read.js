@@ -140,6 +140,7 @@ test('Metanome gets a line for each dependency', () => {
 });
 
 test('psql adds the keys that are ready, and runs nothing else', () => {
+  sql('SELECT spind_accept(id) FROM spind_fk_suggestions WHERE status = \'ready\'');
   assert.equal(sql(exported('sql')), '');
   sameSet(
       JSON.parse(exported('json')).relationships.map((key) => [key.dep_table, key.status]),

@@ -262,7 +262,8 @@ for my $number ($FIRST .. $FIRST + $CASES - 1)
         diag join "\n", "PLANS_SEED=$number PLANS_CASES=1 repeats it:", @log unless @failed;
         push @failed, $number;
     }
-    $db->rows("DROP SCHEMA $sample->{schema} CASCADE");
+    # A run would take the next case's tables for these, built again.
+    $db->rows($_) for "DROP SCHEMA $sample->{schema} CASCADE", 'DELETE FROM spind_runs';
 }
 is("@failed", '', "$CASES cases agree with the server");
 note "$_: $seen{$_}" for sort keys %seen;
