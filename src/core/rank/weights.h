@@ -26,8 +26,8 @@ inline constexpr double kInCopy = -3;
 // For, or against, the parent that another column of the same name is known to have, or to lack.
 inline constexpr double kTaught = 6;
 
-// The corpora list no key whose parent is not unique.  This much of a name's probability is left for
-// such a parent, if the column is plainly named after its table and if it is not.
+// The corpora list no key whose parent is not unique.  This much of a name's probability is left
+// for such a parent, if the column is plainly named after its table and if it is not.
 inline constexpr double kNoKeyButNamed = 0.8;
 inline constexpr double kNoKey = 0.2;
 
