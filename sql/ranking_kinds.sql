@@ -166,6 +166,14 @@ SELECT count(spind_reject(id, 'a mark, not a row')) FROM listed WHERE link LIKE 
 SELECT suggested();
 SELECT link, r FROM listed, unnest(reasons) r WHERE dep_table = 'returns' AND r ~ 'declared|rejected' ORDER BY 1;
 
+-- But not where the name means another parent in each table.
+CALL start('statuses');
+CALL parents(5, 'order_statuses', 'return_statuses');
+CREATE TABLE orders AS SELECT pick(i, 5) AS status_id FROM generate_series(1, 60) i;
+CREATE TABLE returns AS TABLE orders;
+ALTER TABLE orders ADD FOREIGN KEY (status_id) REFERENCES order_statuses;
+SELECT suggested();
+
 -- The user's words: a translation, a marker, a prefix that says nothing, and a whole name.
 CALL start('vocabulary');
 CALL parents(40, 'customers', 'shippers', 'zz_articles', 'regions');

@@ -25,6 +25,19 @@ bool has_columns_of(const Facts& facts, TableId copy, TableId original) {
   return 4 * shared >= 3 * own.size() && 2 * shared >= others.size();
 }
 
+// status_id means order_statuses in one table, and return_statuses in another.
+bool depends_on_table(const Facts& facts, ColumnId dep, TableId parent) {
+  const auto ends_in_name = [&](TableId id) {
+    return facts.names.schema_of(id) == facts.names.schema_of(parent) &&
+           facts.names.table(id).stem.ends_with(facts.names.column(dep).stem);
+  };
+  if (!ends_in_name(parent)) return false;
+  for (TableId id = 0; id < facts.schema.tables.size(); ++id) {
+    if (id != parent && ends_in_name(id)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 class Priors::Tally {
@@ -86,6 +99,7 @@ void Priors::teach(const Columns& dep, const Columns& ref, bool is_approved) {
   const bool is_new = lessons_.try_emplace({sides.dep, sides.ref}, is_approved).second;
   // That one table's "id" is a reference says nothing of another's.
   if (!is_new || dep.size() > 1 || facts_.names.is_identifier(dep[0])) return;
+  if (is_approved && depends_on_table(facts_, dep[0], facts_.keys[key].table)) return;
   Taught& taught = taught_[{facts_.names.name_group(dep[0]), key}];
   ++(is_approved ? taught.approved : taught.rejected);
 }
@@ -155,7 +169,7 @@ void Priors::weigh_lessons(const Link& link, Tally& tally) const {
   if (entry == taught_.end()) return;
   auto [approved, rejected] = entry->second;
   if (const std::optional<double> own = known_probability(link)) --(*own > 0 ? approved : rejected);
-  if (approved > rejected) {
+  if (approved > rejected && !link.better_named) {
     tally.add(weight::kTaught,
               "another column of this name is declared or accepted to reference this parent");
   } else if (rejected > approved && !(link.naming.match >= NameMatch::kRole &&
