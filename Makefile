@@ -13,7 +13,7 @@ names = $(sort $(basename $(notdir $(wildcard $(1)))))
 # The core never sees the server's headers, so one build of it serves every server version.
 CORE_SOURCES := $(call sources,src/core)
 SERVER_SOURCES := $(call sources,src/pg)
-CLI_SOURCES := $(call sources,src/client) src/core/model/json.cpp src/core/model/text.cpp
+CLI_SOURCES := $(call sources,src/client)
 CLI_ASSETS := src/client/help.txt $(filter-out %.cpp %.h,$(wildcard src/client/report/*))
 UNIT_SOURCES := $(call sources,test/unit)
 
@@ -35,7 +35,7 @@ SERVER_FLAGS = $(RELEASE_FLAGS) -fvisibility-inlines-hidden -fno-semantic-interp
 	-fno-strict-aliasing -fwrapv -Wno-register $(SERVER_CPPFLAGS)
 SERVER_CPPFLAGS = $(patsubst -I%,-isystem %,$(filter-out -I. -I./,$(CPPFLAGS))) \
 	-idirafter scripts/compat -DSPIND_VERSION=\"$(EXTVERSION)\"
-CLI_FLAGS = $(COMMON_FLAGS) -g1 -O1 -fPIE -fstack-protector-strong $(COPT) $(PG_CXXFLAGS)
+CLI_FLAGS = $(COMMON_FLAGS) -g1 -O2 -fPIE -fstack-protector-strong $(COPT) $(PG_CXXFLAGS)
 UNIT_FLAGS = $(COMMON_FLAGS) -Itest/unit -g1 -Og -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -118,10 +118,11 @@ build/spind--%--$(EXTVERSION).sql: sql/updates/%.sql $(SQL_PARTS)
 $(CLI_OBJS): private CLI_FLAGS += -I$(includedir)
 LIBPQ = -L$(libdir) $(if $(filter /usr/lib /usr/lib64 /usr/lib/%-gnu,$(libdir)),,$(LIBPQ_RPATH)) -lpq
 LIBPQ_RPATH = -Wl,-rpath,$(libdir)
+CLI_LIBS = $(LIBPQ) -pthread
 build/cli/objects: FORCE
-	$(call record,$(CLI_OBJS) $(LIBPQ))
-build/spind: $(CLI_OBJS) build/cli/assets.cpp build/cli/objects
-	$(CXX) $(CLI_FLAGS) -o $@ $(CLI_OBJS) build/cli/assets.cpp $(LIBPQ)
+	$(call record,$(CLI_OBJS) $(CORE_OBJS) $(CLI_LIBS))
+build/spind: $(CLI_OBJS) $(CORE_OBJS) build/cli/assets.cpp build/cli/objects
+	$(CXX) $(CLI_FLAGS) -o $@ $(CLI_OBJS) $(CORE_OBJS) build/cli/assets.cpp $(CLI_LIBS)
 
 # Each file becomes a string that is named after it; see src/client/assets.h.
 build/cli/assets.cpp: $(CLI_ASSETS) src/client/assets.h spind.control

@@ -13,6 +13,7 @@ struct Failure {
   std::string message;
   std::string hint = {};
   std::string detail = {};
+  std::string sqlstate = {};  // if the server refused a statement
 };
 
 // A signal arrived, and the statement that was running has ended.

@@ -48,7 +48,7 @@ int index_schemas(Database& database, const Options& options) {
     fail_usage("no schema was named, and none on the search path exists");
   }
   if (schemas.empty()) schemas.push_back(database.current_schema());
-  database.query("SET default_transaction_isolation = 'read committed'");
+  database.execute("SET default_transaction_isolation = 'read committed'");
   return print(
       database, options,
       {"SELECT * FROM unnest($1::text[]) AS schema, @extschema@.spind_index(schema, $2::bool)",
