@@ -118,7 +118,7 @@ build/spind--%--$(EXTVERSION).sql: sql/updates/%.sql $(SQL_PARTS)
 $(CLI_OBJS): private CLI_FLAGS += -I$(includedir)
 LIBPQ = -L$(libdir) $(if $(filter /usr/lib /usr/lib64 /usr/lib/%-gnu,$(libdir)),,$(LIBPQ_RPATH)) -lpq
 LIBPQ_RPATH = -Wl,-rpath,$(libdir)
-CLI_LIBS = $(LIBPQ) -pthread
+CLI_LIBS = $(LIBPQ) -lsqlite3 -pthread
 build/cli/objects: FORCE
 	$(call record,$(CLI_OBJS) $(CORE_OBJS) $(CLI_LIBS))
 build/spind: $(CLI_OBJS) $(CORE_OBJS) build/cli/assets.cpp build/cli/objects

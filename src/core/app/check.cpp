@@ -165,8 +165,8 @@ std::vector<ListedCount> check(Host& host, const Label& label) {
   }
   Reader reader(host);
   const LabelScope scope(reader, label);
-  std::vector<Count> counts = count_watched(host, reader, label, scope);
   const std::string why_unstored = host.store.why_read_only();
+  std::vector<Count> counts = count_watched(host, reader, label, scope);
   if (why_unstored.empty() && !counts.empty()) store_check(host, counts);
 
   std::ranges::stable_sort(counts, {}, [](const Count& count) {

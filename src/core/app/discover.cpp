@@ -22,7 +22,7 @@ constexpr std::int64_t kMostStoredByDefault = 20'000;
 void discover(Host& host, Request request, const std::function<void(const Result&)>& emit) {
   Database& database = host.database;
   const Time started_at = database.now();
-  if (const std::string why = host.store.why_read_only(); request.store && !why.empty()) {
+  if (const std::string why = request.store ? host.store.why_read_only() : ""; !why.empty()) {
     request.store = false;
     database.notice({"results are not stored, because " + why});
   }
