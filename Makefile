@@ -1,4 +1,5 @@
 # make && make install && make installcheck work as for any extension.
+# make command && make install-command give the command alone, and need no server.
 # CONTRIBUTING.md describes the other targets.
 
 PG_CONFIG ?= pg_config
@@ -63,13 +64,18 @@ ISOLATION_OPTS = $(TEST_DATABASE_OPTS) --inputdir=test
 TAP_TESTS = $(call names,test/t/*.pl)
 
 # These targets install what they lack, or need no server, so they must work without PGXS.
-STANDALONE_GOALS = test demo bench fit dist deb unit
+STANDALONE_GOALS = test demo bench fit dist deb unit clean \
+	command install-command uninstall-command deb-command
 PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
 ifneq ($(PGXS),)
 include $(PGXS)
 else ifneq ($(filter-out $(STANDALONE_GOALS),$(or $(MAKECMDGOALS),all)),)
 $(error "$(PG_CONFIG) --pgxs" finds no PGXS. Install the server's development files \
-	(postgresql-server-dev-NN on Debian) or set PG_CONFIG)
+	(postgresql-server-dev-NN on Debian) or set PG_CONFIG. \
+	To build the command alone, run "make command")
+else
+clean:
+	rm -rf build
 endif
 
 # A binary distribution of the server may name a compiler that only its build machine had.
@@ -115,14 +121,31 @@ build/spind--%--$(EXTVERSION).sql: sql/updates/%.sql $(SQL_PARTS)
 	$(assemble)
 
 # libpq's interface is the same in every server version, so only the link depends on which.
-$(CLI_OBJS): private CLI_FLAGS += -I$(includedir)
-LIBPQ = -L$(libdir) $(if $(filter /usr/lib /usr/lib64 /usr/lib/%-gnu,$(libdir)),,$(LIBPQ_RPATH)) -lpq
-LIBPQ_RPATH = -Wl,-rpath,$(libdir)
+libpq_dir = $(shell $(PG_CONFIG) --$(1) 2>/dev/null || pkg-config --variable=$(1) libpq 2>/dev/null)
+LIBPQ_INCLUDE := $(addprefix -I,$(call libpq_dir,includedir))
+LIBPQ_DIR := $(call libpq_dir,libdir)
+$(CLI_OBJS): private CLI_FLAGS += $(LIBPQ_INCLUDE)
+LIBPQ = $(LIBPQ_DIR:%=-L%) $(LIBPQ_RPATH) -lpq
+LIBPQ_RPATH = $(foreach dir,$(filter-out /usr/lib /usr/lib64 /usr/lib/%-gnu,$(LIBPQ_DIR)),-Wl,-rpath,$(dir))
 CLI_LIBS = $(LIBPQ) -lsqlite3 -pthread
 build/cli/objects: FORCE
 	$(call record,$(CLI_OBJS) $(CORE_OBJS) $(CLI_LIBS))
 build/spind: $(CLI_OBJS) $(CORE_OBJS) build/cli/assets.cpp build/cli/objects
 	$(CXX) $(CLI_FLAGS) -o $@ $(CLI_OBJS) $(CORE_OBJS) build/cli/assets.cpp $(CLI_LIBS)
+
+# $(call need_headers,FLAGS,HEADER:PACKAGE...) names all that are missing, before anything is compiled.
+need_headers = @mkdir -p $(@D); missing=; for pair in $(2); do \
+	  $(CXX) $(1) -E -x c++ -include $${pair%:*} /dev/null >/dev/null 2>&1 || \
+	    { echo "error: $(CXX) finds no $${pair%:*}" >&2; missing="$$missing $${pair\#*:}"; }; \
+	done; [ -z "$$missing" ] || { echo "hint: On Debian, run: sudo apt install$$missing" >&2; exit 1; }; \
+	touch $@
+$(CLI_OBJS): | build/cli/headers
+build/cli/headers: Makefile
+	$(call need_headers,$(CLI_FLAGS) $(LIBPQ_INCLUDE),version:g++ libpq-fe.h:libpq-dev \
+	  pg_query.h:libpg-query-dev sqlite3.h:libsqlite3-dev xxhash.h:libxxhash-dev)
+$(SERVER_OBJS) $(if $(filter all install,$(or $(MAKECMDGOALS),all)),$(CLI_OBJS)): | build/pg$(MAJORVERSION)/headers
+build/pg$(MAJORVERSION)/headers: Makefile
+	$(call need_headers,$(SERVER_FLAGS),postgres.h:postgresql-server-dev-$(MAJORVERSION))
 
 # Each file becomes a string that is named after it; see src/client/assets.h.
 build/cli/assets.cpp: $(CLI_ASSETS) src/client/assets.h spind.control
@@ -137,9 +160,18 @@ install: install-manual
 install-manual:
 	$(MKDIR_P) '$(DESTDIR)$(mandir)/man1'
 	$(INSTALL_DATA) src/client/spind.1 '$(DESTDIR)$(mandir)/man1/'
-uninstall: uninstall-manual
-uninstall-manual:
+uninstall: uninstall-client
+uninstall-client:
 	rm -f '$(DESTDIR)$(mandir)/man1/spind.1' '$(DESTDIR)$(bindir)/spind'
+
+PREFIX ?= /usr/local
+command: build/spind
+install-command: build/spind
+	umask 022 && mkdir -p '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/man/man1'
+	install -m 755 build/spind '$(DESTDIR)$(PREFIX)/bin/'
+	install -m 644 src/client/spind.1 '$(DESTDIR)$(PREFIX)/share/man/man1/'
+uninstall-command:
+	rm -f '$(DESTDIR)$(PREFIX)/bin/spind' '$(DESTDIR)$(PREFIX)/share/man/man1/spind.1'
 
 build/unit/objects: FORCE
 	$(call record,$(UNIT_OBJS))
@@ -167,6 +199,8 @@ MAKEOVERRIDES =
 endif
 test demo dist deb:
 	+@scripts/$@.sh
+deb-command:
+	+@scripts/deb.sh command
 bench:
 	+@bench/run.sh
 fit:
@@ -185,5 +219,5 @@ build/kernels build/greedy build/replay:
 print-%:
 	@echo '$($*)'
 
-.PHONY: FORCE $(STANDALONE_GOALS) regress isolation tap install-manual uninstall-manual
+.PHONY: FORCE $(STANDALONE_GOALS) regress isolation tap install-manual uninstall-client
 .DELETE_ON_ERROR:

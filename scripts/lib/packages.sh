@@ -38,11 +38,15 @@ has_server() {
     [[ -f $("$PG_CONFIG" --includedir-server)/postgres.h ]]
 }
 
+need_command_packages() {
+  need_packages g++ make libpq-dev libpg-query-dev libsqlite3-dev libxxhash-dev "$@"
+}
+
 # What it takes to build spind and run it, plus any packages named.
 need_build_packages() {
   local major
   if has_server; then
-    need_packages g++ make perl libxxhash-dev libsqlite3-dev libpq-dev "$@"
+    need_command_packages perl "$@"
     return
   fi
   if [[ $PG_CONFIG != pg_config ]] || ! command -v apt-get >/dev/null; then
@@ -55,7 +59,7 @@ need_build_packages() {
     major=$(apt-cache depends postgresql | sed -n 's/.*: postgresql-\([0-9]*\)$/\1/p')
   fi
   ((${major:-0} >= 15)) || die "spind needs PostgreSQL 15 or later; this system has ${major:-none}"
-  need_packages g++ make perl libxxhash-dev libsqlite3-dev "postgresql-$major" "postgresql-server-dev-$major" "$@"
+  need_command_packages perl "postgresql-$major" "postgresql-server-dev-$major" "$@"
 }
 
 need_unit_packages() { need_build_packages libgtest-dev librapidcheck-dev "$@"; }
