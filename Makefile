@@ -127,7 +127,7 @@ LIBPQ_DIR := $(call libpq_dir,libdir)
 $(CLI_OBJS): private CLI_FLAGS += $(LIBPQ_INCLUDE)
 LIBPQ = $(LIBPQ_DIR:%=-L%) $(LIBPQ_RPATH) -lpq
 LIBPQ_RPATH = $(foreach dir,$(filter-out /usr/lib /usr/lib64 /usr/lib/%-gnu,$(LIBPQ_DIR)),-Wl,-rpath,$(dir))
-CLI_LIBS = $(LIBPQ) -lsqlite3 -pthread
+CLI_LIBS = $(LIBPQ) -lpg_query -lsqlite3 -pthread
 build/cli/objects: FORCE
 	$(call record,$(CLI_OBJS) $(CORE_OBJS) $(CLI_LIBS))
 build/spind: $(CLI_OBJS) $(CORE_OBJS) build/cli/assets.cpp build/cli/objects

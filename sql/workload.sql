@@ -64,6 +64,22 @@ CREATE VIEW v11 AS SELECT * FROM v10;
 CREATE OR REPLACE VIEW v10 AS SELECT no_sum FROM t UNION SELECT * FROM v11;
 SELECT joined();
 
+-- Names that look like parts of a stored tree, and constants whose bytes are in it.
+CALL start('colon', 'null', 'brackets', 'collated', 'chained');
+CREATE VIEW v1 AS
+SELECT '{(:'::text AS "VAR", colon AS ":resjunk", "null" AS "<>", brackets AS "a) {b\ ""c" FROM t;
+CREATE FUNCTION f1() RETURNS void LANGUAGE sql AS $$
+    SELECT FROM v1 JOIN red ON id = ":resjunk" OR id = "<>" OR id = "a) {b\ ""c";
+$$;
+CREATE VIEW v2 AS SELECT 1 FROM t JOIN red ON collated::text COLLATE "C" = id::text;
+-- A long list or sum hides nothing.
+DO $$ BEGIN
+    EXECUTE format('CREATE FUNCTION f2() RETURNS void LANGUAGE sql AS %L',
+                   format('SELECT 1%s FROM t JOIN red ON id = chained WHERE size IN (1%s)',
+                          repeat(' + 1', 5000), repeat(', 1', 50000)));
+END $$;
+SELECT joined();
+
 -- SQL as text.
 CALL start('Quoted', 'comma', 'in', 'any', 'exists', 'cte', 'star', 'using', 'natural', 'lateral', 'cast',
            'union', 'update', 'delete', 'insert', 'merge', 'aliased', 'viewed', 'filtered', 'no_shadowed',

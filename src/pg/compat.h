@@ -74,24 +74,6 @@ inline bool holds_lock(const LOCKTAG& tag, LOCKMODE mode) {
 #endif
 }
 
-// From version 18 on, a query refers to what it groups by through an entry of its range table.
-inline List* grouped_expressions([[maybe_unused]] const RangeTblEntry& entry) {
-#if PG_VERSION_NUM >= 180000
-  return entry.groupexprs;
-#else
-  return NIL;
-#endif
-}
-
-// Before version 17 it is part of the join tree.
-inline Node* merge_condition([[maybe_unused]] const Query& query) {
-#if PG_VERSION_NUM >= 170000
-  return query.mergeJoinCondition;
-#else
-  return nullptr;
-#endif
-}
-
 inline void insert_index_tuples(ResultRelInfo* table, TupleTableSlot* row, EState* executor) {
 #if PG_VERSION_NUM >= 160000
   ExecInsertIndexTuples(table, row, executor, false, false, nullptr, NIL, false);

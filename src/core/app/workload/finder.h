@@ -1,12 +1,10 @@
-// Makes joins of the equalities that a host's parser finds.
+// Makes joins of the equalities in a piece of code.
 //
 // One join is all that a piece of code equates between the same two mentions of tables, wherever it
 // says so.  Each arm of an OR makes a join of its own, together with what stands outside.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -68,22 +66,6 @@ class JoinFinder {
   std::size_t alternative_ = 0;
   std::size_t numbers_ = 0;  // given to mentions and alternatives
   Effort effort_;
-};
-
-struct Code {
-  enum class Language : std::uint8_t {
-    kSql,  // in which $1 may stand for any constant
-    kPlpgsql,
-    kTree,  // the server's own form of a view, or of a body in BEGIN ATOMIC
-  };
-
-  Language language;
-  const std::string& text;
-  // It starts with what a trigger is given.
-  Scope& variables;
-  JoinFinder& finder;
-  // Is given the columns of a view, while their names last.
-  std::function<void(Fields)> take_columns{};
 };
 
 }  // namespace spind::app::workload

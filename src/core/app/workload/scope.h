@@ -33,13 +33,32 @@ struct Unreadable {};
 // What is left of the work that one piece of code may cause.  Each CTE can double the columns.
 class Effort {
  public:
+  // Hold one in every recursion.
+  class Level {
+   public:
+    explicit Level(Effort& effort) : effort_(effort) {
+      if (effort.depth_ == kDeepest) throw Unreadable{};
+      ++effort.depth_;
+    }
+    Level(const Level&) = delete;
+    ~Level() { --effort_.depth_; }
+
+   private:
+    Effort& effort_;
+  };
+
   void spend(std::size_t fields) {
     if ((spent_ += fields) > kMost) throw Unreadable{};
   }
+  // Each recursive CTE doubles the times that the syntax within it is searched.
+  void reread(std::size_t nodes) { spend(nodes / kNodesPerField); }
 
  private:
   static constexpr std::size_t kMost = 1'000'000;
+  static constexpr std::size_t kNodesPerField = 16;
+  static constexpr std::size_t kDeepest = 1'000;
   std::size_t spent_ = 0;
+  std::size_t depth_ = 0;
 };
 
 // One level of a query, or the variables of a function.  Names must outlive it.

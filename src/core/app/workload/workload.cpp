@@ -1,7 +1,8 @@
 #include "core/app/workload/workload.h"
 
 #include "core/app/catalog/loader.h"
-#include "core/app/workload/finder.h"
+#include "core/app/workload/code.h"
+#include "core/app/workload/tree.h"
 #include "core/rank/workload.h"
 
 namespace spind::app::workload {
@@ -28,18 +29,20 @@ constexpr const char* kViews = R"(
          JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace
     ORDER BY height, id)";
 
+constexpr const char* kEqualsOperators = "SELECT oid FROM pg_operator WHERE oprname = '='";
+
 // The shortest first.  Those of the server, whose ids are below 16384, and of extensions know no
-// user's tables.
+// user's tables.  A body that is a tree has no language.
 constexpr const char* kFunctions = R"(
     SELECT id, language, body
-    FROM (SELECT p.oid AS id, CASE WHEN prosqlbody IS NULL THEN lanname END AS language, body,
+    FROM (SELECT p.oid AS id, CASE WHEN %3 IS NULL THEN lanname END AS language, body,
                  sum(octet_length(body)) OVER (ORDER BY octet_length(body), p.oid) AS bytes
           FROM pg_proc p JOIN pg_language l ON l.oid = prolang,
-               coalesce(prosqlbody::text, prosrc) body
-          WHERE p.oid >= 16384 AND lanname IN ('sql', 'plpgsql') AND octet_length(body) <= %s
+               coalesce(%3::text, prosrc) body
+          WHERE p.oid >= 16384 AND lanname IN ('sql', 'plpgsql') AND octet_length(body) <= %1
             AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass
                                                     AND objid = p.oid AND deptype = 'e')) functions
-    WHERE bytes <= %s)";
+    WHERE bytes <= %2)";
 
 constexpr const char* kTriggers = R"(
     SELECT DISTINCT tgfoid, tgrelid, tgnewtable, tgoldtable FROM pg_trigger
@@ -75,6 +78,7 @@ class Gatherer {
     Oids ids;
     for (const Contents::TableRead& table : contents.tables) ids.insert(table.id);
     tables_ = array_of(ids);
+    database.query(kEqualsOperators, {}, [&](Row row) { equals_.insert(row.take<Oid>()); });
   }
 
   Gathered gather() && {
@@ -109,9 +113,9 @@ class Gatherer {
     }
   }
 
-  void read(const Code& code, const std::function<void(Tallied&)>& note) {
+  // Ends a piece of code.
+  void tally(const std::function<void(Tallied&)>& note) {
     database_.interrupt_check()();
-    scan_.parse(code);
     for (const JoinFinder::Sides& sides : finder_.take_joins()) note(joins_[sides]);
   }
 
@@ -122,12 +126,9 @@ class Gatherer {
       std::string name;
       std::string tree;
       row.fill(id, schema, name, tree);
-      Scope none(finder_.effort());
-      const auto add = [&](Fields fields) {
-        finder_.add_view(id, schema, name, std::move(fields));
-      };
-      read({Language::kTree, tree, none, finder_, add},
-           [](Tallied& join) { join.uses.is_in_view = true; });
+      read_tree(std::move(tree), equals_, finder_,
+                [&](Fields fields) { finder_.add_view(id, schema, name, std::move(fields)); });
+      tally([](Tallied& join) { join.uses.is_in_view = true; });
     });
   }
 
@@ -136,17 +137,21 @@ class Gatherer {
     std::multimap<std::string, Strings> triggers;
     for (const Strings& row : rows_of(subst(kTriggers, tables_))) triggers.emplace(row[0], row);
     std::size_t repeated = 0;
-    for (const Strings& row : rows_of(subst(kFunctions, kLongestText, kMostText))) {
+    const std::string_view tree = database_.server().version >= 140000 ? "prosqlbody" : "NULL";
+    for (const Strings& row : rows_of(subst(kFunctions, kLongestText, kMostText, tree))) {
       const std::string& body = row[2];
-      const Language language = row[1].empty()    ? Language::kTree
-                                : row[1] == "sql" ? Language::kSql
-                                                  : Language::kPlpgsql;
+      const Language language = row[1] == "sql" ? Language::kSql : Language::kPlpgsql;
       auto [trigger, end] = triggers.equal_range(row[0]);
       const bool is_trigger = trigger != end;
       do {
         Scope variables(finder_.effort());
         if (is_trigger) add_rows_of(trigger++->second, variables);
-        read({language, body, variables, finder_}, [&](Tallied& join) {
+        if (row[1].empty()) {
+          read_tree(body, equals_, finder_);
+        } else {
+          scan_.parse({language, body, variables, finder_});
+        }
+        tally([&](Tallied& join) {
           (is_trigger ? join.uses.is_in_trigger : join.uses.is_in_function) = true;
         });
       } while (trigger != end && (repeated += body.size()) <= kMostText);
@@ -170,7 +175,8 @@ class Gatherer {
     for (const Strings& row :
          rows_of(subst(kStatements, schema, signature, sources[0][0], kLongestText, kMostText))) {
       Scope none(finder_.effort());
-      read({Language::kSql, row[2], none, finder_}, [&](Tallied& join) {
+      scan_.parse({Language::kSql, row[2], none, finder_});
+      tally([&](Tallied& join) {
         join.authors.insert(static_cast<Oid>(std::stoul(row[0])));
         join.uses.calls += std::stoull(row[1]);
       });
@@ -180,6 +186,7 @@ class Gatherer {
   Database& database_;
   Scan& scan_;
   JoinFinder finder_;
+  std::set<Oid> equals_;
   std::string tables_;  // as an array
   std::map<JoinFinder::Sides, Tallied> joins_;
 };

@@ -1,15 +1,18 @@
 // Cuts the queries and conditions out of a PL/pgSQL body.  Compiling it would look up its types,
 // and needs the function's own search_path.
-#include "pg/workload/parse.h"
+#include <algorithm>
 
-namespace spind::pg {
+#include "core/app/workload/code.h"
+
+namespace spind::app::workload {
 namespace {
 
 class Body {
  public:
-  explicit Body(const workload::Code& code) : code_(code), lexemes_(lexemes_of(code.text)) {}
+  Body(const Code& code, Parser& parser)
+      : code_(code), parser_(parser), lexemes_(parser.lexemes_of(code.text)) {}
 
-  void read() {
+  bool read() {
     for (std::size_t at = 0; at < lexemes_.size(); ++at) {
       const bool is_condition = is(at, {"if", "elsif", "elseif", "while"}) &&
                                 is(at - 1, {";", ">", "begin", "then", "else", "loop"});
@@ -17,6 +20,7 @@ class Body {
                             (is(at, {"with"}) && !is(at + 1, {"time"}));
       if (is_condition || is_query) at = read_piece(at, is_condition);
     }
+    return !is_any_refused_;
   }
 
  private:
@@ -38,7 +42,7 @@ class Body {
   // Reads "a, b.c", and returns what follows.  A field of a record gets no name.
   std::size_t read_targets(std::size_t at, Names& names) const {
     for (; at < lexemes_.size(); ++at) {
-      names.push_back(is(at + 1, {"."}) ? "" : lexemes_[at].word);
+      names.push_back(is(at + 1, {"."}) ? std::string_view() : lexemes_[at].word);
       for (++at; is(at, {"."});) at += 2;
       if (!is(at, {","})) break;
     }
@@ -72,30 +76,33 @@ class Body {
       depth += is(at, {"("}) ? 1 : is(at, {")"}) ? -1 : 0;
       ++at;
     }
-    workload::Fields row;
+    Fields row;
     try {
-      row = read_sql(sql + text(copied, at), code_);
-    } catch (const workload::Unreadable&) {
+      row = read_sql(sql + text(copied, at), code_, parser_);
+    } catch (const Refused&) {
+      is_any_refused_ = true;
+    } catch (const Unreadable&) {
       // The other pieces still count.
     }
     assign(targets, row);
     return at;
   }
 
-  void assign(const Names& targets, const workload::Fields& row) {
+  void assign(const Names& targets, const Fields& row) {
     if (targets.size() == 1) return code_.variables.assign(targets[0], row);
     for (std::size_t i = 0; i < targets.size(); ++i) {
-      code_.variables.assign(targets[i],
-                             {row.size() == targets.size() ? row[i] : workload::Field{}});
+      code_.variables.assign(targets[i], {row.size() == targets.size() ? row[i] : Field{}});
     }
   }
 
-  const workload::Code& code_;
+  const Code& code_;
+  Parser& parser_;
   std::vector<Lexeme> lexemes_;
+  bool is_any_refused_ = false;
 };
 
 }  // namespace
 
-void read_plpgsql(const workload::Code& code) { Body(code).read(); }
+bool read_plpgsql(const Code& code, Parser& parser) { return Body(code, parser).read(); }
 
-}  // namespace spind::pg
+}  // namespace spind::app::workload
