@@ -38,8 +38,9 @@ ListedCount recount(Host& host, Id id) {
   count.role = host.database.role();
   count.counted_at = host.database.now();
   describe(count, binding);
+  const std::string why = host.store.why_read_only();
   count.set_tally(recount(host.database, binding));
-  if (const std::string why = host.store.why_read_only(); !why.empty()) {
+  if (!why.empty()) {
     host.database.notice({"the count is not stored, because " + why});
     return as_listed(count, true);
   }

@@ -64,7 +64,7 @@ class Store {
   virtual RunId next_run_id() = 0;
   virtual Id next_id() = 0;
 
-  // Empty if records can be added.
+  // Empty if records can be added.  A store may fail here instead, so ask before any long work.
   [[nodiscard]] virtual std::string why_read_only() const = 0;
   // Makes runs with the same label and role take turns, from here to their commit.
   virtual void lock_label(const std::string& label, Oid role) = 0;
