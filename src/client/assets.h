@@ -12,7 +12,5 @@ extern const char diagram_js[];
 extern const char tables_js[];
 extern const char list_js[];
 extern const char detail_js[];
-extern const char summary_sql[];
-extern const char keys_sql[];
 
 }  // namespace spind::client::assets

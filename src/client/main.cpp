@@ -1,37 +1,46 @@
-// The spind command: a client that calls the extension's functions and prints what they return.
+// The spind command: it picks a command and a service to do its work, and reports any failure.
 
 #include <csignal>
 #include <cstdint>
 #include <exception>
 
 #include "client/assets.h"
-#include "client/commands.h"
+#include "client/commands/commands.h"
 #include "client/output.h"
+#include "client/services/choice.h"
 
 namespace spind::client {
 namespace {
 
 struct Command {
   std::string_view name;
-  int (*run)(Database&, const Options&);
+  int (*run)(Service&, const Options&);
   const char* usage;
   size_t min_arguments;
   size_t max_arguments;
-  std::string_view options;  // besides those for connecting; see options.cpp
+  std::string_view options;  // besides those of every command; see options.cpp
 };
 
 // Each command is also described in help.txt, spind.1 and docs/command.md.
 constexpr Command kCommands[] = {
     {"discover", discover, "[SCHEMA...]", 0, SIZE_MAX,
      "format output label schema table threshold max-arity search nulls duplicates compare "
-     "exclude include-empty nested no-store"},
+     "exclude include-empty nested no-store jobs"},
     {"suggest", suggest, "", 0, 0, "format output label"},
     {"explain", explain, "ID | TABLE COLUMNS [PARENT [COLUMNS]]", 1, 4, "format output"},
     {"orphans", orphans, "ID", 1, 1, "format output max-rows all-rows"},
     {"ddl", ddl, "ID", 1, 1, "format output on-delete deferred no-deferred no-index"},
+    {"fix", fix, "ID correct|set-null|delete|insert-parent", 2, 2, "format output"},
+    {"undo", undo, "ID", 1, 1, "format output"},
+    {"recount", recount, "ID", 1, 1, "format output"},
     {"accept", accept, "ID...", 1, SIZE_MAX, "note"},
     {"reject", reject, "ID...", 1, SIZE_MAX, "note"},
-    {"check", check, "", 0, 0, "format output label max-orphans"},
+    {"declare", declare, "TABLE COLUMNS PARENT [COLUMNS]", 3, 4, "format note"},
+    {"retract", retract, "ID...", 1, SIZE_MAX, ""},
+    {"import", import_decisions, "FILE | -", 1, 1, ""},
+    {"check", check, "", 0, 0, "format output label max-orphans jobs"},
+    {"changes", changes, "", 0, 0, "format output label"},
+    {"list", list, "WHAT", 0, 1, "format output label"},
     {"export", export_keys, "FORMAT", 0, 1, "format output label around"},
     {"report", report, "-o FILE", 0, 0, "output label"},
     {"index", index_schemas, "[SCHEMA...]", 0, SIZE_MAX, "format output schema force"},
@@ -72,8 +81,8 @@ int run(int argc, char** argv) {
     return kSuccess;
   }
   const Command& command = checked_command(options);
-  Database database(options);
-  return command.run(database, options);
+  Connection connection(options);
+  return command.run(*choose_service(connection, options), options);
 }
 
 }  // namespace

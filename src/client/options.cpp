@@ -10,7 +10,7 @@
 namespace spind::client {
 namespace {
 
-enum class Takes { kNothing, kText, kCount, kCountOrAll, kShare };
+enum class Takes { kNothing, kText, kCount, kCountOrAll, kShare, kJobs, kSetting, kPath };
 
 struct Known {
   const char* name;
@@ -30,6 +30,9 @@ constexpr Known kOptions[] = {
     {"quiet", Takes::kNothing, 'q'},
     {"version", Takes::kNothing, 'V'},
     {"help", Takes::kNothing},
+    {"state", Takes::kPath},
+    {"set", Takes::kSetting},
+    {"jobs", Takes::kJobs, 'j'},
     {"format", Takes::kText},
     {"label", Takes::kText},
     {"schema", Takes::kText, 'n'},
@@ -56,7 +59,11 @@ constexpr Known kOptions[] = {
     {"force", Takes::kNothing},
     {"top", Takes::kCount, 'k'},
 };
-constexpr std::string_view kCommonOptions = "dbname host port username no-password password quiet";
+constexpr std::string_view kCommonOptions =
+    "dbname host port username no-password password quiet set";
+
+// Each takes a connection.
+constexpr int kMostJobs = 64;
 
 // What getopt_long returns for an argument that is no option.
 constexpr int kWord = 1;
@@ -88,8 +95,13 @@ struct GetoptTables {
   }
 };
 
-// The server would refuse these too, but without naming the option.
-void check_number(const Known& known, const std::string& value) {
+bool is_setting(std::string_view given) {
+  const std::string name = lower_case(trimmed(given.substr(0, given.find('='))));
+  return given.find('=') != given.npos && !name.empty() &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == name.npos;
+}
+
+void check_value(const Known& known, const std::string& value) {
   const auto refuse = [&](const std::string& wanted) {
     fail_usage(std::string("--") + known.name + " needs " + wanted + ", not \"" + value + '"');
   };
@@ -97,6 +109,14 @@ void check_number(const Known& known, const std::string& value) {
   if (known.takes == Takes::kCountOrAll && !is_whole_number(value) && value != "all") {
     refuse("a whole number or \"all\"");
   }
+  if (known.takes == Takes::kJobs) {
+    const int jobs = whole_number<int>(value).value_or(0);
+    if (jobs < 1 || jobs > kMostJobs) refuse(subst("a number from 1 to %s", kMostJobs));
+  }
+  if (known.takes == Takes::kSetting && !is_setting(value)) {
+    refuse("NAME=VALUE, such as spind.work_mem=1GB");
+  }
+  if (known.takes == Takes::kPath && (value.empty() || value == "-")) refuse("the name of a file");
   if (known.takes == Takes::kShare) {
     char* end = nullptr;
     std::strtod(value.c_str(), &end);
@@ -157,7 +177,7 @@ Options parse_options(int argc, char** argv) {
     } else {
       const Known& known = *find_option(code);
       options.given.push_back({known.name, optarg != nullptr ? optarg : "true"});
-      check_number(known, options.given.back().value);
+      check_value(known, options.given.back().value);
     }
   }
   for (; optind < argc; ++optind) add_word(options, argv[optind]);
@@ -170,6 +190,16 @@ const char* Options::value(std::string_view name, const char* otherwise) const {
     if (option.name == name) last = option.value.c_str();
   }
   return last;
+}
+
+std::optional<std::string> Options::text(std::string_view name) const {
+  return has(name) ? std::optional<std::string>(value(name)) : std::nullopt;
+}
+
+std::optional<std::int32_t> Options::count(std::string_view name) const {
+  if (!has(name)) return std::nullopt;
+  if (const auto number = whole_number<std::int32_t>(value(name))) return number;
+  fail_usage(subst("--%s must be at most %s, not %s", name, INT32_MAX, value(name)));
 }
 
 Strings Options::values(std::string_view name) const {

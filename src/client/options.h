@@ -1,6 +1,9 @@
-// The command line, split into options and words.  The server judges what the values mean.
+// The command line, split into options and words.  The core judges what the values mean.
 #pragma once
 
+#include <charconv>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +26,8 @@ struct Options {
 
   // The last value of an option, if it was given.
   [[nodiscard]] const char* value(std::string_view name, const char* otherwise = nullptr) const;
+  [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
+  [[nodiscard]] std::optional<std::int32_t> count(std::string_view name) const;
   [[nodiscard]] Strings values(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view name) const { return value(name) != nullptr; }
   [[nodiscard]] const char* argument(size_t place) const;
@@ -39,6 +44,14 @@ Options parse_options(int argc, char** argv);
 [[noreturn]] void fail_usage(const std::string& message);
 
 bool is_whole_number(std::string_view word);
+
+// Nothing unless it is one, and fits.
+template <typename Number>
+std::optional<Number> whole_number(std::string_view word) {
+  Number number = 0;
+  const bool fits = std::from_chars(word.begin(), word.end(), number).ec == std::errc();
+  return fits && is_whole_number(word) ? std::optional(number) : std::nullopt;
+}
 
 // Splits `a, "b,c"` at its commas.  Parentheses may enclose the list.
 Strings split_columns(std::string_view list);

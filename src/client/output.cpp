@@ -7,6 +7,9 @@
 #include <cerrno>
 #include <cstring>
 
+#include "client/formats/respelling.h"
+#include "client/formats/utf8.h"
+
 namespace spind::client {
 namespace {
 
@@ -35,7 +38,8 @@ bool write_file(const std::string& path, const std::string& text) {
 
 }  // namespace
 
-std::string printable(std::string_view text, std::string_view kept) {
+std::string printable(std::string_view bytes, std::string_view kept) {
+  const std::string text = as_valid_utf8(bytes);
   std::string shown;
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = [&](size_t at) { return static_cast<unsigned char>(text[at]); };
@@ -81,7 +85,8 @@ void write_output(const char* path, const std::string& text) {
 
 void say(const char* level, const Failure& what) {
   const auto line = [](const char* kind, const std::string& text, const char* kept) {
-    if (!text.empty()) std::fprintf(stderr, "spind: %s: %s\n", kind, printable(text, kept).c_str());
+    if (text.empty()) return;
+    std::fprintf(stderr, "spind: %s: %s\n", kind, printable(respelled(text), kept).c_str());
   };
   line(level, what.message, "");
   line("detail", what.detail, "\n");

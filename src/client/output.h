@@ -1,4 +1,5 @@
-// Reads files, and writes to files and terminals.  All text is UTF-8.
+// Reads files, and writes to files and terminals.  Text is UTF-8, unless it is from a SQL_ASCII
+// database.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +12,9 @@
 
 namespace spind::client {
 
-// Spells out control characters, except those in `kept`, so that data cannot drive a terminal.
-std::string printable(std::string_view text, std::string_view kept = "");
+// Spells out control characters, except those in `kept`, so that data cannot drive a terminal,
+// and bytes that are not UTF-8.
+std::string printable(std::string_view bytes, std::string_view kept = "");
 
 size_t terminal_width(int descriptor);
 
@@ -28,6 +30,7 @@ std::string read_rest(FILE* file, size_t enough = SIZE_MAX);
 void write_output(const char* path, const std::string& text);
 
 // Prints "spind: LEVEL: message" to standard error, and a line each for a detail and a hint.
+// SQL's functions and views are respelled as commands.
 void say(const char* level, const Failure& what);
 
 }  // namespace spind::client

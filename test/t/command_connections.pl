@@ -20,6 +20,7 @@ $node->restart;
 
 # Whatever a test does not override leads to an empty folder.
 @ENV{qw(PGHOST PGPORT PGDATABASE PGPASSFILE)} = ($folder, 1, 'missing', "$folder/pgpass");
+$ENV{XDG_STATE_HOME} = $folder;
 delete $ENV{PGAPPNAME};
 my @server = ('-h', $host, '-p', $port, '-d', 'postgres');
 my $listed = qr/shop\.orders \(customer_id\)\s+-> customers \(id\)/;
@@ -42,8 +43,8 @@ prints([ 'suggest', $uri ], $listed, 'a URI on its own');
 }
 
 fails_with(['suggest'], qr/connection to server on socket .* failed: .*Is the server running.*/, 'no server');
-fails_with([ 'suggest', @server, '-d', 'bare' ],
-    qr/extension "spind" does not exist in database "bare"; run CREATE EXTENSION spind there/, 'no extension');
+fails_with([ 'index', @server, '-d', 'bare' ],
+    qr/extension "spind" does not exist\nspind: hint: Run CREATE EXTENSION spind in database "bare"\./, 'no extension');
 fails_with([ 'suggest', @server, '-U', 'ann' ], qr/.*no password supplied/, 'no password, and no terminal');
 {
     local $ENV{PGPASSWORD} = 'wrong';
@@ -54,12 +55,12 @@ my $version = sql(q{SELECT extversion FROM pg_extension WHERE extname = 'spind'}
 my $set_version = q{UPDATE pg_extension SET extversion = '%s' WHERE extname = 'spind'};
 sql(sprintf $set_version, '0.0.1');
 fails_with([ 'suggest', @server ],
-    qr/extension "spind" has version 0\.0\.1, but its library .*\nspind: hint: .*ALTER EXTENSION spind UPDATE.*/,
+    qr/extension "spind" has version 0\.0\.1, but its library .*\nspind: hint: .*ALTER EXTENSION spind UPDATE.*--state.*/,
     'the server says what to do about an older extension');
 {
     local $ENV{PGOPTIONS} = '-c session_preload_libraries=spind';
     fails_with([ 'suggest', @server ],
-        qr/version mismatch: this command is \Q$version\E, .* is 0\.0\.1; run ALTER EXTENSION spind UPDATE there/,
+        qr/version mismatch: this command is \Q$version\E, .* is 0\.0\.1; run ALTER EXTENSION spind UPDATE there\n.*--state.*/,
         'and where it does not, the command does');
 }
 sql(sprintf $set_version, $version);
@@ -74,9 +75,9 @@ sub await_screen
 # The bar's connection needs the password too.
 sub is_cancelled
 {
-    my ($name, $stop) = @_;
+    my ($name, $stop, @options) = @_;
     local $ENV{PGOPTIONS} = '-c spind.read_rate=1kB';
-    my $run = on_terminal('discover', 'shop', @server, '-U', 'ann');
+    my $run = on_terminal('discover', 'shop', @server, '-U', 'ann', @options);
     await_screen($run, qr/Password: /);
     $run->{in} = "open sesame\n";
     await_screen($run, qr/\r\e\[K\d:\d\d \[[#-]{30}\] +\d+% read/);
@@ -89,7 +90,8 @@ sub is_cancelled
     return;
 }
 is_cancelled('Ctrl-C', sub { $_[0]{in} = "\cC"; $_[0]{process}->pump while length $_[0]{in}; 2 });
-is_cancelled('SIGTERM', sub { $_[0]{process}->signal('TERM'); 15 });
+my $terminate = sub { $_[0]{process}->signal('TERM'); 15 };
+is_cancelled('SIGTERM', $terminate);
 {
     local $ENV{PGOPTIONS} = '-c spind.read_rate=1kB';
     my $run = start_spind('discover', 'shop', @server);

@@ -19,7 +19,7 @@ sql(q{
 add_overloads();
 my $example = qq{{"t": "Team 1", "p": ["Player 3"], "line\\nbreak": "?"}};
 
-fails_with([ 'search', $example ], qr/the search index has no column .*\n.*spind_index.*/, 'no index');
+fails_with([ 'search', $example ], qr/the search index has no column .*\n.*"spind index SCHEMA".*/, 'no index');
 prints(['index'], qr/^ *2 +0 +0 +9  public$/m, 'index reads the current schema');
 prints([qw(index public --force --format csv)], qr/^public,2,0,0,4,9$/m, 'and again by force');
 prints([qw(joinable players team_id -k 1)], qr/^ *1 +1\.00  sketch +public\.teams \(id\)\n\z/m, 'joinable');

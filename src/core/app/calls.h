@@ -3,11 +3,13 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/app/host.h"
+#include "core/plan/export/listed_key.h"
 #include "core/plan/steps/key_options.h"
 #include "core/plan/steps/script.h"
 #include "core/plan/suggestion.h"
@@ -23,6 +25,11 @@ struct NamedSide {
 };
 
 void discover(Host& host, Request request, const std::function<void(const Result&)>& emit);
+
+// What spind_runs, spind_inds and spind_skipped show, for a host that has no such tables.
+std::vector<Run> runs(Host& host);
+std::vector<Result> dependencies(Host& host);
+std::vector<Skipped> skipped(Host& host);
 
 std::vector<plan::Suggestion> suggestions(Host& host);
 
@@ -84,6 +91,13 @@ plan::Steps ddl(Host& host, Id id, const plan::KeyOptions& options);
 plan::Steps repair(Host& host, Id id, const std::optional<std::string>& strategy);
 plan::Steps undo(Host& host, Id id);
 
+struct AttemptedPlan {
+  plan::Steps steps;
+  std::optional<std::string> failure;
+};
+// What ddl() gives for each, from one snapshot of the catalog.
+std::map<Id, AttemptedPlan> plans(Host& host, const std::vector<Id>& ids);
+
 void decide(Host& host, Id id, Verdict verdict, const std::optional<std::string>& note);
 Id declare(Host& host, const NamedSide& dep, const NamedSide& ref,
            const std::optional<std::string>& note);
@@ -129,6 +143,8 @@ std::vector<ListedCount> changes(Host& host);
 
 std::string export_as(Host& host, const std::optional<std::string>& format, const Label& label,
                       Oid around);
+// The relationships of the JSON export.
+std::vector<plan::ListedKey> keys(Host& host, const Label& label);
 
 // Removes a run with all that it stored.
 void forget_run(Store& store, const Run& run);

@@ -36,6 +36,11 @@ class Export {
     return plan::as_json(all, label_);
   }
 
+  std::vector<plan::ListedKey> keys() {
+    const Graph all = graph();
+    return {all.edges.begin(), all.edges.end()};
+  }
+
   std::string as_sql() {
     const Graph all = graph();
     add_plan_details(reader_.database(), reader_.catalog());
@@ -175,6 +180,10 @@ constexpr std::array<std::pair<const char*, std::string (Export::*)()>, 9> kForm
 }};
 
 }  // namespace
+
+std::vector<plan::ListedKey> keys(Host& host, const Label& label) {
+  return Export(host, label, 0).keys();
+}
 
 std::string export_as(Host& host, const std::optional<std::string>& format, const Label& label,
                       Oid around) {

@@ -83,6 +83,36 @@ plan::Steps ddl(Host& host, Id id, const plan::KeyOptions& options) {
   });
 }
 
+std::map<Id, AttemptedPlan> plans(Host& host, const std::vector<Id>& ids) {
+  std::map<Id, AttemptedPlan> made;
+  const auto attempt = [&](Id id, const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      made[id].failure = error.message().text;
+    }
+  };
+  std::vector<Id> found;
+  std::vector<Relationship> relationships;
+  Oids tables;
+  for (const Id id : ids) {
+    attempt(id, [&] {
+      add_sides(tables, relationships.emplace_back(look_up(host, id)));
+      found.push_back(id);
+    });
+  }
+  Reader reader(host);
+  reader.load(std::move(tables));
+  add_plan_details(host.database, reader.catalog());
+  add_rights(host.database, reader.catalog(), relationships);
+  Scripts scripts(host, reader);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const Id id = found[i];
+    attempt(id, [&] { made[id].steps = scripts.plan(bound(reader, relationships[i]), id); });
+  }
+  return made;
+}
+
 plan::Steps repair(Host& host, Id id, const std::optional<std::string>& strategy) {
   return script_for(host, id, false, [&](Scripts& scripts, const Binding& binding) {
     return plan::repair_script(scripts.subject(binding, id), strategy);

@@ -1,6 +1,7 @@
 // The exports that programs read.
 #include "core/model/json.h"
 #include "core/plan/export/formats.h"
+#include "core/plan/export/listed_key.h"
 #include "core/plan/sql/rows.h"
 
 namespace spind::plan {
@@ -37,33 +38,10 @@ std::string status_of(const Edge& edge) {
 }
 
 JsonObject edge_as_json(const Edge& edge) {
-  const Relationship& relationship = edge.binding.relationship;
-  const bool is_declared = edge.constraint != nullptr;
   JsonObject json;
-  json.add("id", edge.id)
-      .add("kind", is_declared ? "declared" : "suggested")
-      .add("constraint", only_if(is_declared, is_declared ? edge.constraint->name : ""));
-  const Names names = names_of(edge.binding);
-  Names::fields(names, [&](const char* name, const auto& value) { json.add(name, value); });
-
-  const bool is_ranked = edge.suggestion.has_value();
-  const Evidence evidence = is_ranked ? edge.suggestion->evidence : Evidence{};
-  const bool is_counted = edge.tally.has_value();
-  const Tally tally = edge.tally.value_or(Tally{});
-  return json.add("subpath", only_if(!relationship.subpath.empty(), relationship.subpath))
-      .add("condition", shown_condition(edge.binding))
-      .add("skips_deleted_rows", relationship.skips_deleted_rows())
-      .add("decision", edge.decision ? std::optional(name_of(*edge.decision)) : std::nullopt)
-      .add("status", status_of(edge))
-      .add("label", only_if(is_ranked, evidence.label))
-      .add("score", evidence.score)
-      .add("confidence", confidence_of(evidence.score))
-      .add("coverage", is_counted ? tally.shown_coverage() : std::nullopt)
-      .add("orphan_rows", only_if(is_counted, tally.orphan_rows))
-      .add("placeholder_rows", only_if(is_counted, tally.placeholder_rows))
-      .add("deleted_orphan_rows", tally.deleted_orphan_rows)
-      .add("null_rows", tally.null_rows)
-      .add("reasons", evidence.reasons);
+  ListedKey::fields(ListedKey(edge),
+                    [&](const char* name, const auto& value) { json.add(name, value); });
+  return json;
 }
 
 std::vector<JsonObject> edges_as_json(const Graph& graph) {
@@ -81,6 +59,17 @@ JsonObject metanome_side(const std::string& table, const Strings& columns) {
 }
 
 }  // namespace
+
+ListedKey::ListedKey(const Edge& edge)
+    : id(edge.id),
+      constraint(edge.constraint != nullptr ? std::optional(edge.constraint->name) : std::nullopt),
+      names(names_of(edge.binding)),
+      relationship(edge.binding.relationship),
+      condition(shown_condition(edge.binding)),
+      decision(edge.decision),
+      status(status_of(edge)),
+      evidence(edge.suggestion ? std::optional(edge.suggestion->evidence) : std::nullopt),
+      tally(edge.tally) {}
 
 std::string as_json(const Graph& graph, const std::optional<std::string>& label) {
   std::vector<JsonObject> tables;

@@ -1,0 +1,108 @@
+// The commands that list suggestions: those of a new run, and the stored ones.
+
+#include <cstdlib>
+
+#include "client/commands/commands.h"
+#include "client/commands/listing.h"
+#include "client/formats/numbers.h"
+#include "client/output.h"
+
+namespace spind::client {
+namespace {
+
+// A row names only the newest label that found its suggestion, so the label's keys must tell.
+Rows suggestions_of(Service& service, const Label& label) {
+  Rows suggestions = service.list(Service::View::kSuggestions);
+  if (!label) return suggestions;
+  const Rows keys = service.keys(label);
+  std::set<Cell> ranked;
+  for (const Row& key : keys.each()) {
+    if (key["label"]) ranked.insert(key["id"]);
+  }
+  suggestions.keep_if([&](const Row& row) { return ranked.contains(row["id"]); });
+  return suggestions;
+}
+
+std::string render_suggestions(Service& service, const Options& options, const Rows& rows) {
+  Speller names(service, rows);
+  return render(options, rows,
+                {"id",
+                 "confidence",
+                 "status",
+                 {"orphans", "orphan_rows"},
+                 unless_zero("placeholders", "placeholder_rows"),
+                 {"deleted_orphans", "deleted_orphan_rows"},
+                 names.relationships()},
+                "No suggestions.");
+}
+
+app::Arguments arguments_of(Service& service, const Options& options) {
+  app::Arguments given;
+  for (const std::string& name : options.values("table")) {
+    (given.tables ? *given.tables : given.tables.emplace()).push_back(service.table(name));
+  }
+  given.schemas = options.schemas();
+  if (given.schemas.empty()) {
+    given.schemas = {service.current_schema()};
+    if (given.schemas[0].empty() && !given.tables) {
+      throw Failure{"no schema on the search path exists", "Name one: spind discover SCHEMA"};
+    }
+  }
+  if (const char* share = options.value("threshold")) given.threshold = std::strtod(share, nullptr);
+  given.max_arity = options.count("max-arity");
+  given.search = options.text("search").value_or(given.search);
+  given.nulls = options.text("nulls").value_or(given.nulls);
+  given.duplicates = options.text("duplicates").value_or(given.duplicates);
+  given.compare = options.text("compare").value_or(given.compare);
+  given.exclude = options.values("exclude");
+  given.include_empty = options.has("include-empty");
+  given.nested = options.has("nested");
+  given.label = options.text("label");
+  given.store = !options.has("no-store");
+  return given;
+}
+
+}  // namespace
+
+int discover(Service& service, const Options& options) {
+  const app::Arguments arguments = arguments_of(service, options);
+  const bool is_quiet = options.has("quiet");
+  const std::optional<std::string> state = service.state_path();
+  if (state && !is_quiet) {
+    say("notice", {subst(R"(working without the extension, with state file "%s")", *state)});
+  }
+  ProgressBar bar(is_quiet);
+
+  // Only a stored run has suggestions.
+  if (!arguments.store || !service.can_store()) {
+    const Rows found = service.discover_only(arguments, bar);
+    if (arguments.store && !state && !is_quiet) {
+      say("hint", {"With --state FILE the command keeps results and suggestions in that file."});
+    }
+    Speller names(service, found);
+    return print(options, render(options, found, names.dependencies(), "No dependencies."));
+  }
+  const Rows runs = service.discover(arguments, bar);
+  service.commit();
+  if (runs.empty()) throw Failure{"the run stored nothing that you may read"};
+
+  const Row run = runs.front();
+  const Rows suggestions = suggestions_of(service, run["label"]);
+  std::string text = render_suggestions(service, options, suggestions);
+  if (options.format() == "text" && !is_quiet) {
+    text += subst("\nRead %s rows in %s s, and stored the results under the label \"%s\".\n",
+                  run.text("rows_read"), rounded(run["seconds"], 1).value_or(""),
+                  printable(run.text("label")));
+    if (!suggestions.empty())
+      text += "Next: spind explain ID, spind orphans ID, spind ddl ID, spind report -o FILE\n";
+  }
+  return print(options, text);
+}
+
+int suggest(Service& service, const Options& options) {
+  require_results(service);
+  const Rows suggestions = suggestions_of(service, options.text("label"));
+  return print(options, render_suggestions(service, options, suggestions));
+}
+
+}  // namespace spind::client

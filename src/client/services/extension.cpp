@@ -1,0 +1,258 @@
+#include "client/services/extension.h"
+
+#include <utility>
+
+#include "client/services/run_watcher.h"
+#include "core/model/arrays.h"
+#include "core/model/json.h"
+
+namespace spind::client {
+namespace {
+
+// The numbers are fixed in pg_type.dat.
+Holds held_by(Oid type) {
+  static const std::map<Oid, Holds> known = {
+      {16, Holds::kBoolean},   {20, Holds::kNumber},    {21, Holds::kNumber},
+      {23, Holds::kNumber},    {26, Holds::kNumber},    {701, Holds::kNumber},
+      {1700, Holds::kNumber},  {1005, Holds::kNumbers}, {1007, Holds::kNumbers},
+      {1016, Holds::kNumbers}, {1009, Holds::kTexts},   {1184, Holds::kTime},
+      {3802, Holds::kJson}};
+  const auto found = known.find(type);
+  return found != known.end() ? found->second : Holds::kText;
+}
+
+Rows rows_in(const Result& result) {
+  Rows rows;
+  for (int column = 0; column < result.columns(); ++column) {
+    rows.headings.push_back(
+        {PQfname(result.get(), column), held_by(PQftype(result.get(), column))});
+  }
+  for (int row = 0; row < result.rows(); ++row) {
+    Cells& cells = rows.cells.emplace_back();
+    for (int column = 0; column < result.columns(); ++column) {
+      cells.push_back(result.is_null(row, column) ? Cell() : result.text(row, column));
+    }
+  }
+  return rows;
+}
+
+// A value as a parameter.
+Parameter passed(const std::string& text) { return text; }
+Parameter passed(const Strings& list) { return array_literal(list); }
+Parameter passed(const std::vector<Oid>& tables) {
+  return array_literal(spell_each(tables, [](Oid table) { return std::to_string(table); }));
+}
+template <typename Number>
+requires std::is_arithmetic_v<Number> Parameter passed(Number number) { return as_json(number); }
+template <typename Value>
+Parameter passed(const std::optional<Value>& value) {
+  return value ? passed(*value) : Parameter();
+}
+
+template <typename... Values>
+Parameters pass(const Values&... values) {
+  return {passed(values)...};
+}
+
+std::optional<Oid> if_given(Oid table) { return table != 0 ? std::optional(table) : std::nullopt; }
+
+// In the order of Service::View.
+constexpr const char* kViews[] = {"spind_fk_suggestions", "spind_inds",      "spind_skipped",
+                                  "spind_unresolved",     "spind_decisions", "spind_runs",
+                                  "spind_history",        "spind_changes"};
+
+constexpr char kDiscovery[] = R"(@extschema@.spind_discover(
+    schemas => $1::text[], threshold => $2::float8, max_arity => $3::int, search => $4::text,
+    nulls => $5::text, duplicates => $6::text, compare => $7::text, tables => $8::regclass[],
+    exclude => $9::text[], include_empty => $10::bool, nested => $11::bool, label => $12::text,
+    store => $13::bool))";
+
+// The run of this transaction: the role may have stored others meanwhile.  $1 is its label if one
+// was given, and $2 and $3 are its schemas and tables.
+constexpr char kOwnRun[] = R"(
+    SELECT label, rows_read, extract(epoch FROM finished_at - started_at) AS seconds
+    FROM @extschema@.spind_runs, coalesce(options->'tables', options->'schemas') AS searched,
+         to_jsonb(coalesce($3::regclass[]::text[], $2::text[])) AS asked
+    WHERE is_current AND pg_get_userbyid(role) = current_user AND started_at >= now()
+      AND label = coalesce($1::text, label)
+    ORDER BY searched @> asked AND searched <@ asked DESC, started_at LIMIT 1)";
+
+// Whoever may create in the extension's schema can overload its functions, so each argument is cast
+// to its exact type.
+class ExtensionService : public Service, SearchIndex {
+ public:
+  ExtensionService(Connection& connection, std::string schema)
+      : Service(connection), schema_(std::move(schema)) {
+    // The server then stops even if the command is killed.
+    connection.set("client_connection_check_interval", "1s");
+    connection.set("extra_float_digits", "1");
+  }
+
+  std::optional<std::string> state_path() override { return std::nullopt; }
+  bool can_store() override { return query("SHOW transaction_read_only").value() == "off"; }
+  SearchIndex& search_index() override { return *this; }
+
+  std::string database_name() override { return query("SELECT current_database()").value(); }
+  std::string current_schema() override { return connection().current_schema(); }
+  Oid table(const std::string& name) override { return std::stoul(connection().table_oid(name)); }
+
+  std::map<std::string, std::string> quoted(const std::set<std::string>& names) override {
+    const Result found = query("SELECT name, quote_ident(name) FROM unnest($1::text[]) AS name",
+                               pass(Strings(names.begin(), names.end())));
+    std::map<std::string, std::string> all;
+    for (int row = 0; row < found.rows(); ++row) all[found.text(row, 0)] = found.text(row, 1);
+    return all;
+  }
+
+  Rows discover_only(const app::Arguments& arguments, ProgressBar& bar) override {
+    return rows_in(run("*", arguments, bar));
+  }
+
+  Rows discover(const app::Arguments& arguments, ProgressBar& bar) override {
+    begin();
+    run("count(*)", arguments, bar);
+    return rows_in(query(kOwnRun, pass(arguments.label, arguments.schemas, arguments.tables)));
+  }
+
+  Rows check(const Label& label) override { return change("spind_check($1::text)", pass(label)); }
+  Rows recount(Id id) override { return change("spind_recount($1::bigint)", pass(id)); }
+
+  void decide(Id id, Verdict verdict, const Cell& note) override {
+    change(subst("spind_%s($1::bigint, $2::text)",
+                 verdict == Verdict::kRejected ? "reject" : "accept"),
+           pass(id, note));
+  }
+
+  Id declare(const NamedSide& dep, const NamedSide& ref, const Cell& note) override {
+    const Rows id =
+        change("spind_declare($1::regclass, $2::text[], $3::regclass, $4::text[], $5::text)",
+               pass(dep.table, dep.columns, ref.table, ref.columns, note));
+    return std::stoll(id.front().text("spind_declare"));
+  }
+
+  void retract(Id id) override { change("spind_retract($1::bigint)", pass(id)); }
+
+  std::int64_t import_decisions(const std::string& file) override {
+    return std::stoll(change("spind_import($1::text)", pass(file)).front().text("spind_import"));
+  }
+
+  void commit() override {
+    if (std::exchange(is_in_transaction_, false)) connection().execute("COMMIT");
+  }
+
+  Rows list(View view) override {
+    return rows_in(connection().query(subst("TABLE %s.%s", schema_, kViews[static_cast<int>(view)]),
+                                      {}, nullptr, {{"DateStyle", "ISO"}, {"TimeZone", "UTC"}}));
+  }
+
+  Rows keys(const Label& label) override {
+    const char* sql = R"(
+        SELECT * FROM jsonb_to_recordset(
+            @extschema@.spind_export('json'::text, $1::text, NULL::regclass)::jsonb->'relationships')
+            AS key (%s))";
+    return rows_in(query(subst(sql, kKeyColumns), pass(label)));
+  }
+
+  std::string export_as(const std::string& format, const Label& label, Oid around) override {
+    return query("SELECT @extschema@.spind_export($1::text, $2::text, $3::regclass)",
+                 pass(format, label, if_given(around)))
+        .value();
+  }
+
+  Rows explain(Id id) override { return call("spind_explain($1::bigint)", pass(id)); }
+
+  Rows explain(const NamedSide& dep, const NamedSide& ref) override {
+    return call("spind_explain($1::regclass, $2::text[], $3::regclass, $4::text[])",
+                pass(dep.table, dep.columns, if_given(ref.table), ref.columns));
+  }
+
+  Rows orphans(Id id, std::optional<std::int32_t> most, bool on_all_rows) override {
+    return call("spind_orphans($1::bigint, $2::int, $3::bool)", pass(id, most, on_all_rows));
+  }
+
+  Rows ddl(Id id, const plan::KeyOptions& options) override {
+    return call("spind_ddl($1::bigint, $2::text, $3::bool, $4::bool)",
+                pass(id, options.on_delete, options.deferred, options.with_index));
+  }
+
+  Rows fix(Id id, const std::string& strategy) override {
+    return call("spind_fix_sql($1::bigint, $2::text)", pass(id, strategy));
+  }
+
+  Rows undo(Id id) override { return call("spind_undo_sql($1::bigint)", pass(id)); }
+
+  std::map<Id, Plan> plans(const std::vector<Id>& ids) override {
+    const Strings statements = spell_each(ids, [&](Id id) {
+      return subst("SELECT * FROM %s.spind_ddl(%s::bigint, NULL::text, NULL::bool, true)", schema_,
+                   id);
+    });
+    const std::vector<Result> results = connection().try_each(statements, nullptr, {});
+    std::map<Id, Plan> all;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      all[ids[i]] = {rows_in(results[i]),
+                     results[i].has_failed() ? results[i].failure().message : Cell()};
+    }
+    return all;
+  }
+
+  Rows refresh(const Strings& schemas, bool is_forced) override {
+    begin("BEGIN ISOLATION LEVEL READ COMMITTED");
+    Rows counts = rows_in(query(
+        "SELECT * FROM unnest($1::text[]) AS schema, @extschema@.spind_index(schema, $2::bool)",
+        pass(schemas, is_forced)));
+    commit();
+    return counts;
+  }
+
+  Rows joinable(const NamedSide& columns, std::int32_t most) override {
+    return call("spind_joinable($1::regclass, $2::text[], $3::int)",
+                pass(columns.table, columns.columns, most));
+  }
+
+  Rows search(const std::string& example, std::int32_t most) override {
+    return call("spind_search($1::jsonb, $2::int)", pass(example, most));
+  }
+
+  Rows search_table(Oid table, std::int32_t most) override {
+    return call("spind_search_table($1::regclass, $2::int)", pass(table, most));
+  }
+
+ private:
+  Result query(std::string_view sql, const Parameters& parameters = {},
+               Watcher* watcher = nullptr) {
+    return connection().query(replaced(sql, "@extschema@", schema_), parameters, watcher);
+  }
+
+  Rows call(const std::string& function, const Parameters& parameters) {
+    return rows_in(query("SELECT * FROM @extschema@." + function, parameters));
+  }
+
+  void begin(const char* statement = "BEGIN") {
+    if (!std::exchange(is_in_transaction_, true)) connection().execute(statement);
+  }
+
+  Rows change(const std::string& function, const Parameters& parameters) {
+    begin();
+    return call(function, parameters);
+  }
+
+  Result run(const char* columns, const app::Arguments& given, ProgressBar& bar) {
+    RunWatcher watcher(connection(), schema_, bar);
+    return query(subst("SELECT %s FROM %s", columns, kDiscovery),
+                 pass(given.schemas, given.threshold, given.max_arity, given.search, given.nulls,
+                      given.duplicates, given.compare, given.tables, given.exclude,
+                      given.include_empty, given.nested, given.label, given.store),
+                 &watcher);
+  }
+
+  std::string schema_;
+  bool is_in_transaction_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Service> extension_service(Connection& connection, const std::string& schema) {
+  return std::make_unique<ExtensionService>(connection, schema);
+}
+
+}  // namespace spind::client
