@@ -391,11 +391,14 @@ TEST_F(Stored, ACountIsComparedWithTheOneBefore) {
 
 TEST_F(Stored, ACountThatFailsLeavesANote) {
   Count count;
-  try_recount(database, count, binding());
+  Batch batch(database);
+  try_recount(batch, count, binding());
+  batch.run();
   EXPECT_EQ(count.note, "a table stayed locked");
   customers.kind = 'v';
   customers.is_trusted = false;
-  try_recount(database, count, binding());
+  try_recount(batch, count, binding());
+  batch.run();
   EXPECT_TRUE(says(count.note.value_or(""), "its owner's code"));
   EXPECT_FALSE(count.tally());
 }

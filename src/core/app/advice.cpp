@@ -6,24 +6,66 @@
 
 namespace spind::app {
 
-std::vector<Strings> read(Database& database, const Binding& binding, const std::string& query) {
-  if (const Table* untrusted = plan::untrusted_relation(binding)) {
-    throw Error(sqlstate::kInsufficientPrivilege,
-                {subst("reading %s would run its owner's code with your privileges",
-                       binding.catalog.name_of(*untrusted)),
-                 "Use SET ROLE to become its owner, or run the query that spind_ddl gives."});
+namespace {
+
+std::optional<Error> why_untrusted(const Binding& binding) {
+  const Table* untrusted = plan::untrusted_relation(binding);
+  if (untrusted == nullptr) return std::nullopt;
+  return Error(sqlstate::kInsufficientPrivilege,
+               {subst("reading %s would run its owner's code with your privileges",
+                      binding.catalog.name_of(*untrusted)),
+                "Use SET ROLE to become its owner, or run the query that spind_ddl gives."});
+}
+
+// From the row of plan::recount_query().
+Tally tally_in(const Strings& row, bool skips_deleted_rows) {
+  Tally tally{std::stoll(row.at(0)), std::stoll(row.at(2)), std::stoll(row.at(3))};
+  tally.null_rows = std::stoll(row.at(1)) - tally.total;
+  if (skips_deleted_rows) {
+    tally.deleted_orphan_rows = std::stoll(row.at(4)) - (tally.total - tally.matched());
   }
+  return tally;
+}
+
+}  // namespace
+
+std::vector<Strings> read(Database& database, const Binding& binding, const std::string& query) {
+  if (const std::optional<Error> error = why_untrusted(binding)) throw Error(*error);
   return database.read(std::array{binding.dep.id, binding.ref.id}, query);
 }
 
 Tally recount(Database& database, const Binding& binding) {
-  const Strings row = read(database, binding, plan::recount_query(binding)).at(0);
-  Tally tally{std::stoll(row.at(0)), std::stoll(row.at(2)), std::stoll(row.at(3))};
-  tally.null_rows = std::stoll(row.at(1)) - tally.total;
-  if (binding.relationship.skips_deleted_rows()) {
-    tally.deleted_orphan_rows = std::stoll(row.at(4)) - (tally.total - tally.matched());
+  return tally_in(read(database, binding, plan::recount_query(binding)).at(0),
+                  binding.relationship.skips_deleted_rows());
+}
+
+void Batch::ask(const Binding& binding, std::string query,
+                std::function<void(const std::vector<Strings>&)> then, OnFailure otherwise) {
+  if (const std::optional<Error> error = why_untrusted(binding)) {
+    if (otherwise) otherwise(error->message().text);
+    return;
   }
-  return tally;
+  queries_.push_back({{binding.dep.id, binding.ref.id}, std::move(query)});
+  takers_.emplace_back(
+      [then = std::move(then), otherwise = std::move(otherwise)](const Answer& answer) {
+        if (!answer.error) return then(answer.rows);
+        if (otherwise) otherwise(answer.error->message().text);
+      });
+}
+
+void Batch::count(const Binding& binding, std::function<void(const Tally&)> then,
+                  OnFailure otherwise) {
+  const auto take = [then = std::move(then), skips = binding.relationship.skips_deleted_rows()](
+                        const std::vector<Strings>& rows) { then(tally_in(rows.at(0), skips)); };
+  ask(binding, plan::recount_query(binding), take, std::move(otherwise));
+}
+
+void Batch::run() {
+  while (!queries_.empty()) {
+    const std::vector<Answer> answers = database_.read_each(std::exchange(queries_, {}));
+    const auto takers = std::exchange(takers_, {});
+    for (std::size_t i = 0; i < answers.size(); ++i) takers[i](answers[i]);
+  }
 }
 
 // It is no check: it takes no other count's place as the latest, and raises no alert.

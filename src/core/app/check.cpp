@@ -66,17 +66,21 @@ std::vector<Count> count_watched(Host& host, Reader& reader, const Label& label,
   }
   Filing filing(reader, label);
   const std::map<Relationship, Tally> measured = measure(host, for_engine);
-  std::vector<Count> counts;
-  for (const Binding& binding : bindings) {
-    Count& count = counts.emplace_back(filing.start(binding));
+  std::vector<Count> counts(bindings.size());
+  Batch batch(host.database);
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const Binding& binding = bindings[i];
+    Count& count = counts[i] = filing.start(binding);
     count.id = reader.registry().id_of(binding.relationship).value_or(0);
     if (const auto found = measured.find(binding.relationship); found != measured.end()) {
       count.set_tally(found->second);
     } else {
-      try_recount(host.database, count, binding);
+      try_recount(batch, count, binding);
     }
-    compare(count, filing.threshold_for(binding));
   }
+  batch.run();
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    compare(counts[i], filing.threshold_for(bindings[i]));
   std::ranges::stable_sort(counts, {}, &Count::names);
   return counts;
 }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/arrays.h"
 #include "core/model/catalog.h"
 #include "core/model/message.h"
 #include "core/model/records.h"
@@ -41,6 +42,7 @@ class Row {
   static void parse(const char* text, auto& number) {
     std::from_chars(text, text + std::strlen(text), number);
   }
+  static void parse(const char* array, Strings& texts) { texts = array_elements(array); }
   template <typename Number>
   static void parse(const char* array, std::vector<Number>& numbers) {
     const char* end = array + std::strlen(array);
@@ -58,6 +60,16 @@ enum class Access : std::uint8_t {
   kVariesByRole,  // allowed, but a view or a foreign table can show each role other rows
   kDropped,
   kDenied,
+};
+
+struct Query {
+  std::vector<Oid> tables;
+  std::string sql;
+};
+
+struct Answer {
+  std::vector<Strings> rows;
+  std::optional<Error> error{};
 };
 
 class Database {
@@ -82,6 +94,18 @@ class Database {
   // Reads these tables, and gives way to whoever else wants them.  The query returns no null.  Any
   // Error that is thrown leaves the transaction usable.
   virtual std::vector<Strings> read(std::span<const Oid> tables, const std::string& sql) = 0;
+  // The same for many, so that a host across a network need not wait for each.
+  virtual std::vector<Answer> read_each(std::span<const Query> queries) {
+    std::vector<Answer> answers(queries.size());
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+      try {
+        answers[i].rows = read(queries[i].tables, queries[i].sql);
+      } catch (const Error& error) {
+        answers[i].error = error;
+      }
+    }
+    return answers;
+  }
 
   virtual void notice(const Message& message) = 0;
   virtual void warn(const Message& message) = 0;

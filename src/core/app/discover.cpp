@@ -1,5 +1,6 @@
 // One run, from its request to its stored rows.
 #include "core/app/calls.h"
+#include "core/app/catalog/ranking_facts.h"
 #include "core/app/lessons.h"
 #include "core/app/notices.h"
 #include "core/app/outcome.h"
@@ -30,13 +31,13 @@ void discover(Host& host, Request request, const std::function<void(const Result
   Reading reading(host, request);
   const Contents& contents = reading.contents;
   engine::Leader& leader = reading.scan->leader();
-  report_omissions(database, request, contents.omissions, !contents.tables.empty());
+  report_omissions(database, request, contents, !contents.tables.empty());
 
   std::optional<rank::Suggestions> ranking;
   workload::Gathered workload;
   if (request.options.for_suggestions) {
     workload = workload::gather_joins(database, *reading.scan, contents);
-    rank::Catalog facts = reading.scan->facts_for_ranking();
+    rank::Catalog facts = facts_for_ranking(database, contents);
     facts.joins = std::move(workload.joins);
     facts.lessons = lessons_of(host, contents);
     facts.vocabulary = Vocabulary(database.server().vocabulary);
@@ -80,7 +81,7 @@ void discover(Host& host, Request request, const std::function<void(const Result
     finish_run(host, records, ranking.has_value());
   }
   if (ranking) count_unsettled(host, records.evidence, totals);
-  report_outcome(database, request, contents.omissions, totals);
+  report_outcome(database, request, contents, totals);
 }
 
 }  // namespace spind::app

@@ -38,14 +38,19 @@ class Drift {
   }
 
   std::vector<Count> counts_since(RunId earlier) {
+    const std::map<Relationship, Followed> all = list_followed(earlier);
     std::vector<Count> counts;
-    for (const auto& [sides, followed] : list_followed(earlier)) {
+    counts.reserve(all.size());  // the batch points into it
+    for (const auto& [sides, followed] : all) {
       reader_.database().interrupt_check()();
       if (!followed.before && !was_read(sides)) continue;
-      Count count = carried_on(sides, followed.before);
-      if (!observe(count, followed)) continue;
+      if (!observe(counts.emplace_back(carried_on(sides, followed.before)), followed))
+        counts.pop_back();
+    }
+    batch_.run();
+    for (Count& count : counts) {
+      if (!count.change) conclude(count, all.at(count.relationship));
       if (earlier == 0) count.change.reset();
-      counts.push_back(std::move(count));
     }
     return counts;
   }
@@ -88,7 +93,8 @@ class Drift {
     return count;
   }
 
-  // Returns whether there is anything to record.
+  // Returns whether there is anything to record.  It sets the change only of what it need not
+  // count.
   bool observe(Count& count, const Followed& followed) {
     const Relationship sides = count.relationship;
     const auto end = [&](Change change, std::string note) {
@@ -112,22 +118,25 @@ class Drift {
         (followed.evidence->is_queried || plan::engine_agrees(*binding))) {
       count.set_tally(followed.evidence->tally);
     } else if (was_read(sides)) {
-      try_recount(reader_.database(), count, *binding);
+      try_recount(batch_, count, *binding);
     } else {
       count.note = why_unread(*binding);
     }
+    return true;
+  }
+
+  void conclude(Count& count, const Followed& followed) const {
     if (followed.evidence != nullptr && followed.evidence->is_suggested)
       count.score = followed.evidence->score;
-    const bool has_no_rows = count.total == 0 && why_no_rows(sides) != nullptr;
+    const bool has_no_rows = count.total == 0 && why_no_rows(count.relationship) != nullptr;
     compare(count, records_.scope.threshold);
-    if (followed.is_watched) return true;
+    if (followed.is_watched) return;
     if (has_no_rows) {
       count.change = Change::kGone;
     } else if (is_past(count, followed)) {
       count.change = Change::kGone;
       count.note = "it no longer looks like a foreign key";
     }
-    return true;
   }
 
   // Growing orphans make a relationship look less like a foreign key, so losing its suggestion does
@@ -162,6 +171,7 @@ class Drift {
   }
 
   Reader reader_;
+  Batch batch_{reader_.database()};
   const RunRecords& records_;
   std::map<Oid, Attnums> read_;
   std::set<decltype(columns_of({}))> with_suggestion_;

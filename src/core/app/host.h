@@ -7,9 +7,9 @@
 
 #include "core/app/database.h"
 #include "core/app/request.h"
+#include "core/app/scan/harvest.h"
 #include "core/app/store.h"
 #include "core/engine/job.h"
-#include "core/engine/sort/chunk.h"
 #include "core/model/json.h"
 #include "core/rank/catalog.h"
 
@@ -19,44 +19,6 @@ namespace workload {
 struct Code;
 }
 
-// What a request took in, but was not read.
-struct Omissions {
-  std::vector<Skipped> skipped;
-  Strings unused_patterns;
-  // The columns that `nested` would have searched inside,
-  std::uint64_t unopened_columns = 0;
-  // and how many of the last skipped are parts of columns that it had to cut.
-  std::uint64_t nested_cuts = 0;
-};
-
-// What was read.  The vectors are indexed as those of the schema are.
-struct Contents {
-  struct TableRead {
-    Oid id = 0;
-    std::string schema;
-    std::string name;
-    // The columns that were searched inside.
-    Attnums opened;
-  };
-  struct ColumnRead {
-    Attnum attnum = 0;
-    std::string name;  // with any subpath
-    std::string subpath;
-  };
-
-  engine::Schema schema;
-  std::vector<TableRead> tables;
-  std::vector<ColumnRead> columns;
-  std::vector<engine::Chunks> chunks;
-  // The sorted runs of each column that stands alone.
-  std::vector<std::vector<engine::SortedRun>> lone_columns;
-  Omissions omissions;
-
-  [[nodiscard]] const TableRead& table_of(engine::ColumnId column) const {
-    return tables[schema.columns[column].table];
-  }
-};
-
 // One reading of some tables, with the temporary files and the processes to work on them.
 class Scan {
  public:
@@ -65,8 +27,6 @@ class Scan {
   virtual engine::Leader& leader() = 0;
   // Reads each table once, all under one snapshot.
   virtual Contents read(const Request& request) = 0;
-  // All but the joins.
-  virtual rank::Catalog facts_for_ranking() = 0;
   // Tells the code's finder of its equalities, as far as it can be read.  Runs none of it, and
   // neither fails nor speaks because of what it says.
   virtual void parse(const workload::Code& code) = 0;

@@ -12,8 +12,8 @@ Scope scope_of(const Contents& contents, const Request& request) {
   for (engine::ColumnId id = 0; id < contents.columns.size(); ++id) {
     columns.emplace(contents.table_of(id).id, contents.columns[id].attnum);
   }
-  for (const Contents::TableRead& table : contents.tables) {
-    for (const Attnum attnum : table.opened) columns.emplace(table.id, attnum);
+  for (const TableEntry& table : contents.tables) {
+    for (const NestedColumn& column : table.nested) columns.emplace(table.id, column.attnum);
   }
   Scope scope{0, request.options.counting.threshold, request.nested, {}, {}, {}, {}};
   for (const auto& [table, attnum] : columns) {
@@ -41,7 +41,7 @@ Evidence evidence_of(const Reading& reading, const rank::Evidence& ranked, const
 // Reuses the memory of the side before, as there may be millions.
 void set_side(const Contents& contents, const engine::Columns& columns, std::string& schema,
               std::string& table_name, Strings& names, Oid& table_id, Attnums& attnums) {
-  const Contents::TableRead& table = contents.table_of(columns[0]);
+  const TableEntry& table = contents.table_of(columns[0]);
   schema = table.schema;
   table_name = table.name;
   table_id = table.id;
@@ -59,12 +59,13 @@ RunRecords records_of(const Reading& reading, const Request& request,
                       const rank::Suggestions* ranking) {
   const Contents& contents = reading.contents;
   const engine::Report& report = reading.engine.report();
-  RunRecords records{{}, scope_of(contents, request), contents.omissions.skipped};
+  RunRecords records{{}, scope_of(contents, request), contents.skipped};
   Run& run = records.run;
   run.label = request.label;
   run.options = request.as_json;
   run.tables_read = std::ssize(contents.tables);
   run.columns_read = std::ssize(contents.columns);
+  run.rows_read = as_bigint(contents.rows);
   run.candidates.assign(report.candidates.begin(), report.candidates.end());
   for (unsigned arity = 1; arity <= reading.engine.results().arity(); ++arity) {
     run.results.push_back(as_bigint(reading.engine.results().size(arity)));
@@ -109,7 +110,8 @@ void for_each_result(const Reading& reading, const rank::ResultOrder& order, con
 void add_costs(Run& run, Reading& reading, std::uint64_t stored_results) {
   const engine::Counters& work = reading.scan->leader().counters;
   JsonObject counters;
-  counters.add("merge_passes", work.merge_passes)
+  counters.add("chunks", reading.contents.chunk_count)
+      .add("merge_passes", work.merge_passes)
       .add("key_ranges", work.key_ranges)
       .add("stopped_early", work.stopped_early)
       .add("probed", work.probed)

@@ -1,6 +1,5 @@
 #include "core/app/watch.h"
 
-#include "core/app/advice.h"
 #include "core/app/ids.h"
 #include "core/plan/sql/rows.h"
 
@@ -75,16 +74,14 @@ void describe(Count& count, const Binding& binding) {
   count.ref_owner = binding.ref.owner;
 }
 
-void try_recount(Database& database, Count& count, const Binding& binding) {
+void try_recount(Batch& batch, Count& count, const Binding& binding) {
   if (const std::string mismatch = type_mismatch(binding); !mismatch.empty()) {
     count.note = mismatch;
     return;
   }
-  try {
-    count.set_tally(recount(database, binding));
-  } catch (const Error& error) {
-    count.note = error.message().text;
-  }
+  batch.count(
+      binding, [&](const Tally& tally) { count.set_tally(tally); },
+      [&](const std::string& reason) { count.note = reason; });
 }
 
 const char* why_no_rows(const Relationship& relationship) {

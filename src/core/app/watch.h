@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/app/advice.h"
 #include "core/app/calls.h"
 #include "core/app/reader.h"
 
@@ -31,9 +32,8 @@ class LabelScope {
 // Sets the relationship, and its names and owners as they are now.
 void describe(Count& count, const Binding& binding);
 
-// Fills in live counts, or a note that says why there are none: one table that cannot be read must
-// not cost the counts of all the others.
-void try_recount(Database& database, Count& count, const Binding& binding);
+// Has the batch fill in live counts, or a note that says why there are none.
+void try_recount(Batch& batch, Count& count, const Binding& binding);
 
 // What a count of no rows means for a path or a condition; null for whole columns.
 const char* why_no_rows(const Relationship& relationship);

@@ -32,9 +32,10 @@ struct Server {
   std::string vocabulary{};
   // How many runs, and how many checks, of a label are kept.
   std::size_t history_runs = 1;
-  // A function from json to jsonb that gives null where the cast would fail.
+  // A pattern that makes the json %1 a jsonb, or null where the cast would fail.
   std::string json_to_jsonb;
-  // Quoted.  It has the functions that a script calls to bring a status up to date.
+  // Quoted.  It has the functions that a script calls to bring a status up to date.  Empty where
+  // there is no extension.
   std::string schema{};
   // These depend on the version and the encoding, so the host has them.
   std::function<std::string(const std::string&)> quote;

@@ -4,6 +4,7 @@
 #include "pg/api/request.h"
 #include "pg/datums.h"
 #include "pg/memory_returner.h"
+#include "pg/settings.h"
 
 extern "C" {
 #include "utils/rel.h"
@@ -16,7 +17,8 @@ model::Id id_of(const Call& call) { return DatumGetInt64(call.required(0, "sugge
 
 void discover(Call& call, bool takes_schema_array) {
   [[maybe_unused]] const MemoryReturner returner;
-  app::discover(call.host.core, parse_request(call.info(), takes_schema_array),
+  const app::Arguments arguments = arguments_of(call, takes_schema_array);
+  app::discover(call.host.core, request_for(call.host.database, arguments, settings().budgets()),
                 [&](const model::Result& result) { call.add_row(result); });
 }
 

@@ -1,11 +1,11 @@
-// The arguments of spind_discover, checked.
+// Reads the arguments of spind_discover.
 #pragma once
 
-#include "core/app/request.h"
-#include "pg/server.h"
+#include "core/app/arguments.h"
+#include "pg/api/call.h"
 
 namespace spind::pg {
 
-app::Request parse_request(FunctionCallInfo call, bool takes_schema_array);
+app::Arguments arguments_of(const Call& call, bool takes_schema_array);
 
 }  // namespace spind::pg

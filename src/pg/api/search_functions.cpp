@@ -1,13 +1,13 @@
 // The SQL functions of search: their arguments and their rows.
 #include <map>
 
+#include "core/app/catalog/schemas.h"
 #include "core/app/joins.h"
 #include "core/app/naming.h"
 #include "core/plan/sql/values.h"
 #include "core/search/joinable.h"
 #include "core/search/similar.h"
 #include "pg/api/call.h"
-#include "pg/catalog/names.h"
 #include "pg/catalog/relations.h"
 #include "pg/index/refresh.h"
 #include "pg/index/result_query.h"
@@ -46,7 +46,7 @@ void require_index(StoredIndex& index) {
 
 void index_schema(Call& call) {
   const std::string name = string_from(call.required(0, "schema"));
-  const Oid schema = find_schema(name);
+  const Oid schema = app::find_schemas(call.host.database, {name}).at(0);
   const bool force = DatumGetBool(call.required(1, "force"));
   call.require_writable();
   // An older snapshot would miss changes that the statistics already count.

@@ -110,17 +110,6 @@ Oid attempt(std::span<const Oid> relids, const std::function<void()>& action) {
 
 }  // namespace
 
-const char* Obstacle::reason() const {
-  switch (kind) {
-    case Kind::kLocked:
-      return "locked by another session for longer than spind.lock_wait";
-    case Kind::kDenied:
-      return "permission denied";
-    default:
-      return "dropped, truncated, rewritten or altered during the run";
-  }
-}
-
 bool Patience::wait_for_any(std::span<const Oid> relids) {
   while (std::ranges::none_of(relids, is_free)) {
     if (left_ <= Clock::duration::zero()) return false;

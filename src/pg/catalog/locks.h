@@ -15,16 +15,7 @@
 
 namespace spind::pg {
 
-// Why rows could not be read.
-struct Obstacle {
-  enum class Kind : std::uint8_t { kNone, kLocked, kChanged, kDenied };
-
-  Kind kind = Kind::kNone;
-  Oid relid = InvalidOid;  // perhaps a partition or an index
-
-  explicit operator bool() const { return kind != Kind::kNone; }
-  [[nodiscard]] const char* reason() const;
-};
+using app::Obstacle;
 
 // What is left of the time that may be spent waiting for locks.
 class Patience {

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "pg/guard.h"
+#include "pg/datums.h"
 
 extern "C" {
 #include "access/genam.h"
@@ -170,7 +170,6 @@ std::vector<RelationFacts> tables_in(const std::vector<Oid>& schemas) {
 }
 
 std::vector<RelationFacts> named_relations(const std::vector<Oid>& relids) {
-  constexpr std::string_view kKindsWithRows = "rpvmf";
   std::vector<RelationFacts> relations;
   for (const Oid relid : relids) {
     std::optional<RelationFacts> facts = describe_relation(relid);
@@ -179,16 +178,21 @@ std::vector<RelationFacts> named_relations(const std::vector<Oid>& relids) {
                   errmsg("a relation named in \"tables\" has just been dropped"),
                   errhint("Call spind_discover again, so that the names are looked up anew."));
     }
-    if (kKindsWithRows.find(facts->kind) == std::string_view::npos) {
-      SPIND_ERROR(errcode(ERRCODE_WRONG_OBJECT_TYPE),
-                  errmsg("cannot search relation \"%s\"", facts->name.c_str()),
-                  errdetail_relkind_not_supported(facts->kind),
-                  errhint("Name tables, views, materialized views or foreign tables."));
-    }
     relations.push_back(std::move(*facts));
   }
   sort_by_name(relations);
   return relations;
+}
+
+std::string qualified_name_of(Oid relation) {
+  const char* name = guarded([&] { return get_rel_name(relation); });
+  const char* schema = guarded([&] { return get_namespace_name(get_rel_namespace(relation)); });
+  if (name == nullptr || schema == nullptr) {
+    SPIND_ERROR(errcode(ERRCODE_UNDEFINED_TABLE),
+                errmsg("relation with OID %u does not exist", relation),
+                errhint("It may have been dropped since its name was resolved."));
+  }
+  return quoted(schema, name);
 }
 
 std::optional<std::string> extension_of(Oid relid) {
@@ -252,8 +256,6 @@ std::vector<std::vector<AttrNumber>> unique_keys_of(Oid relid, Snapshot snapshot
       keys.emplace_back(first, end);
     }
   });
-  // The order of the indexes' OIDs does not survive a dump.
-  std::sort(keys.begin(), keys.end());
   return keys;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/app/scan/inventory.h"
 #include "pg/server.h"
 
 extern "C" {
@@ -43,6 +44,8 @@ std::vector<RelationFacts> remaining_relations(const std::vector<Oid>& relids);
 std::vector<RelationFacts> tables_in(const std::vector<Oid>& schemas);
 std::vector<RelationFacts> named_relations(const std::vector<Oid>& relids);
 
+// As SQL must spell it.  Fails if it has been dropped.
+std::string qualified_name_of(Oid relation);
 std::optional<std::string> extension_of(Oid relid);
 
 // Partitions or inheritance children, in order of OID.
@@ -77,12 +80,7 @@ std::vector<AttributeFacts> current_attributes_of(Oid relid);
 // The relations that a view names.
 std::vector<Oid> sources_of_view(Oid relid);
 
-// A table or a leaf partition.
-struct Leaf {
-  Oid relid = InvalidOid;
-  BlockNumber blocks = 0;
-  bool is_heap = true;
-};
+using app::Leaf;
 Leaf measure_leaf(Oid relid);
 
 // The server keeps what it knows of every relation that a process has opened.  Call this for each,

@@ -28,9 +28,7 @@ constexpr const char* kVersionQuery =
 
 ShardedTable describe_table(const Inventory& inventory, engine::TableId id) {
   ShardedTable described{inventory.tables[id].schema, {}, {}};
-  const engine::Table& table = inventory.schema.tables[id];
-  for (const ColumnEntry& column :
-       std::span(inventory.columns).subspan(table.first_column, table.column_count)) {
+  for (const ColumnEntry& column : inventory.columns_of(id)) {
     described.columns.push_back({column.name, column.encoding.value_class, column.encoding.method});
   }
   return described;
@@ -44,8 +42,8 @@ ClusterRun::ClusterRun(const Request& request, Inventory& inventory) {
     if (!table.is_sharded) continue;
     table.leaves.emplace();
     for (const NestedColumn& column : std::exchange(table.nested, {})) {
-      inventory.skipped.push_back({table.relid, table.schema, table.name, column.name,
-                                   "arrays and JSON are not searched inside shards", true});
+      inventory.skipped.push_back(
+          table.skipped(column.name, "arrays and JSON are not searched inside shards", true));
     }
   }
   plan(request, inventory);
@@ -57,7 +55,7 @@ void ClusterRun::plan(const Request& request, const Inventory& inventory) {
   std::map<Oid, engine::TableId> ids;
   for (engine::TableId id = 0; id < is_sharded_.size(); ++id) {
     if (!is_sharded_[id]) continue;
-    relids.push_back(inventory.tables[id].relid);
+    relids.push_back(inventory.tables[id].id);
     ids[relids.back()] = id;
   }
   if (relids.empty()) return;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/engine/cluster/coordinator.h"
+#include "core/model/json.h"
 #include "pg/catalog/inventory.h"
 #include "pg/cluster/keeper.h"
 #include "pg/cluster/protocol.h"

@@ -86,7 +86,7 @@ StepAnswer take_step(Ticket ticket, const StepCall& call) {
   Scratch scratch(ticket, call.step == 0 ? kHolderWaitMilliseconds : 0);
   TempFiles files(scratch.files());
   const engine::Extent saved = scratch.begin_step(call.step);
-  PhaseClock clock;
+  app::PhaseClock clock;
   Progress progress;
   Workers workers(files, clock, progress);
   engine::Leader leader{files, workers, tuning_from_settings(), 1, {}};

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/engine/model.h"
+#include "pg/catalog/types.h"
 #include "pg/cluster/remote.h"
-#include "pg/read/encoding.h"
 
 namespace spind::pg {
 

@@ -38,8 +38,7 @@ Oid look_up(const std::string& schema, const std::string& shard) {
 class Joiner {
  public:
   explicit Joiner(const Inventory& shards) : shards_(shards) {
-    for (engine::TableId id = 0; id < shards.tables.size(); ++id)
-      ids_[shards.tables[id].relid] = id;
+    for (engine::TableId id = 0; id < shards.tables.size(); ++id) ids_[shards.tables[id].id] = id;
     joined_.snapshot = shards.snapshot;
     joined_.patience = shards.patience;
   }
@@ -72,15 +71,13 @@ class Joiner {
 
  private:
   [[nodiscard]] ColumnEntry column_of(engine::TableId shard, const ShardColumn& wanted) const {
-    const engine::Table& table = shards_.schema.tables[shard];
-    for (const ColumnEntry& column :
-         std::span(shards_.columns).subspan(table.first_column, table.column_count)) {
+    for (const ColumnEntry& column : shards_.columns_of(shard)) {
       if (column.name != wanted.name || column.encoding.method != wanted.method) continue;
       ColumnEntry found = column;
       found.encoding.value_class = wanted.value_class;
       return found;
     }
-    fail_for(shards_.tables[shard].relid, wanted.name);
+    fail_for(shards_.tables[shard].id, wanted.name);
   }
 
   [[noreturn]] void fail_for(Oid relid, const std::optional<std::string>& column) const {
@@ -97,7 +94,7 @@ class Joiner {
   Inventory joined_;
 };
 
-ReadTables read_once(engine::Leader& leader, const ReadStep& step) {
+app::Harvests read_once(engine::Leader& leader, const ReadStep& step) {
   std::vector<Oid> relids;
   for (const ShardedTable& table : step.tables) {
     for (const std::string& shard : table.shards) relids.push_back(look_up(table.schema, shard));
@@ -117,11 +114,14 @@ ReadTables read_once(engine::Leader& leader, const ReadStep& step) {
   options.max_arity = step.combines_columns != 0 ? engine::kAnyArity : 1;
   options.for_suggestions = step.for_suggestions != 0;
   leader.enter(engine::Phase::kRead);
-  ReadTables read = read_tables(leader, joiner.joined(), options);
+  app::Harvests read = read_tables(leader, joiner.joined(), options);
+  if (std::ranges::any_of(read, [](const app::Harvest& each) { return bool{each.obstacle}; })) {
+    return read;
+  }
   // A node cannot skip a column that the other nodes read.
+  skip_unread(leader.process, joiner.joined(), read);
   for (const Skipped& skipped : joiner.joined().skipped) {
-    if (!skipped.column) continue;
-    fail_to_read("column " + quoted(*skipped.column) + " of a shard", skipped.reason);
+    fail_to_read("column " + quoted(skipped.column.value()) + " of a shard", skipped.reason);
   }
   return read;
 }
@@ -134,13 +134,16 @@ std::vector<engine::Chunks> read_shards(engine::Leader& leader, const ReadStep& 
   constexpr int kMostAttempts = 4;
   for (int attempt = 1;; ++attempt) {
     const engine::FileId first_file = leader.process.next_id();
-    ReadTables read = read_once(leader, step);
-    if (read.obstacles.empty()) return std::move(read.chunks);
-    for (const Obstacle& obstacle : read.obstacles) {
-      if (obstacle.kind != Obstacle::Kind::kChanged || attempt == kMostAttempts) {
+    std::vector<engine::Chunks> chunks;
+    for (app::Harvest& table : read_once(leader, step)) {
+      const Obstacle& obstacle = table.obstacle;
+      if (!obstacle) {
+        chunks.push_back(std::move(table.chunks));
+      } else if (obstacle.kind != Obstacle::Kind::kChanged || attempt == kMostAttempts) {
         fail_to_read("shard " + name_of(obstacle.relid), obstacle.reason());
       }
     }
+    if (chunks.size() == step.tables.size()) return chunks;
     leader.process.remove(first_file, leader.process.next_id());
   }
 }

@@ -37,6 +37,11 @@ std::string sha256_hex(const std::string& text) {
       string_from_bytes(guarded([&] { return DirectFunctionCall1(sha256_bytea, bytes); })));
 }
 
+// As a pattern for subst().
+std::string call_of(const char* schema, const char* function) {
+  return model::replaced(quoted(schema, function), "%", "%%") + "(%1)";
+}
+
 app::Access access_to(Oid table, AttrNumber attnum) {
   const char kind = get_rel_relkind(table);
   if (kind == '\0' || !OidIsValid(get_atttype(table, attnum))) return app::Access::kDropped;
@@ -122,17 +127,17 @@ ServerDatabase::ServerDatabase()
               .has_citus = has_citus(),
               .placeholders = placeholders_from_settings(),
               .vocabulary = vocabulary_from_settings(),
-              .history_runs = history_runs_from_settings(),
-              .json_to_jsonb = quoted(kInternalSchema, "as_jsonb"),
+              .history_runs = static_cast<std::size_t>(settings().history_runs),
+              .json_to_jsonb = call_of(kInternalSchema, "as_jsonb"),
               .quote = [](const std::string& name) { return quoted(name); },
               .character_bytes =
                   [](const char* text) { return pg_encoding_mblen(GetDatabaseEncoding(), text); },
               .sha256_hex = sha256_hex},
-      patience_(lock_wait_ms()) {}
+      patience_(settings().lock_wait_ms) {}
 
 void ServerDatabase::name_functions_in(Oid schema) {
   const char* name = guarded([&] { return get_namespace_name(schema); });
-  server_.json_to_jsonb = quoted(name, "spind_as_jsonb");
+  server_.json_to_jsonb = call_of(name, "spind_as_jsonb");
   server_.schema = quoted(name);
 }
 

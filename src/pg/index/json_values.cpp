@@ -83,8 +83,9 @@ class IsoReader {
 };
 
 search::Summary sketch_values(Oid type, std::span<const Datum> values) {
+  ServerTypes types;
   const Encoding encoding = with_lasting_class(
-      ValueClasses(Compare::kValue).encoding_for(type, InvalidOid).value(), type);
+      app::ValueClasses(types, Compare::kValue).encoding_for(type, InvalidOid).value());
   const engine::TokenMaker maker(search::kTokenSeed);
   std::vector<engine::Token> tokens(values.size());
   std::vector<double> numbers(values.size());

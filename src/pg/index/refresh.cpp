@@ -94,12 +94,12 @@ class Refresh {
   void read_table(Inventory& inventory, engine::TableId id) {
     const TableEntry& entry = inventory.tables[id];
     TableSketch sketch = sketch_table(inventory, id, ring_);
-    if (sketch.obstacle) return report_.skipped.push_back(skipped_for(entry, sketch.obstacle));
-    ReadTable table{states_.at(entry.relid), entry.name, sketch.rows, {}};
+    if (sketch.obstacle)
+      return report_.skipped.push_back(entry.skipped({}, sketch.obstacle.reason(), true));
+    ReadTable table{states_.at(entry.id), entry.name, sketch.rows, {}};
     // The statistics here say nothing about rows that are stored elsewhere.
     if (!entry.leaves) table.state.digest = 0;
-    std::erase_if(table.state.attnums,
-                  [&](int16 attnum) { return !may_select(entry.relid, attnum); });
+    std::erase_if(table.state.attnums, [&](int16 attnum) { return !may_select(entry.id, attnum); });
     const ColumnEntry* column = &inventory.columns[inventory.schema.tables[id].first_column];
     for (search::Summary& summary : sketch.columns) {
       unwritten_hashes_ += summary.sketch.sample.hashes.size();

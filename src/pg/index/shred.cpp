@@ -4,7 +4,6 @@
 #include <map>
 
 #include "core/engine/nested/path.h"
-#include "pg/catalog/names.h"
 #include "pg/catalog/relations.h"
 #include "pg/datums.h"
 #include "pg/index/json_values.h"

@@ -87,7 +87,7 @@ class Throttle {
     return pgBufferUsage.shared_blks_hit + pgBufferUsage.shared_blks_read;
   }
 
-  std::uint64_t rate_ = read_bytes_per_second();
+  std::uint64_t rate_ = settings().read_bytes_per_second();
   std::uint64_t blocks_ = blocks_touched();
   Clock::time_point start_ = Clock::now();
 };
@@ -103,8 +103,7 @@ class TableSketcher {
                    search::kPostedHashes, search::kMostHashes);
     encoders_.reserve(columns.size());
     for (const ColumnEntry& column : columns) {
-      const Encoding& encoding =
-          encodings_.emplace_back(with_lasting_class(column.encoding, column.type));
+      const Encoding& encoding = encodings_.emplace_back(with_lasting_class(column.encoding));
       sketchers_.emplace_back(encoding.value_class, capacity);
       guarded([&] { encoders_.emplace_back(encoding, maker_); });
     }
@@ -183,20 +182,17 @@ TableSketch sketch_parts(std::vector<ScanTarget> parts, std::span<const ColumnEn
 
 }  // namespace
 
-Encoding with_lasting_class(Encoding encoding, Oid type) {
+Encoding with_lasting_class(Encoding encoding) {
   if (encoding.value_class < engine::kFirstOtherClass) return encoding;
-  const Oid base = base_type_of(type);
   encoding.value_class = OidIsValid(encoding.collation) ? encoding.collation
-                         : base == DATEOID              ? TIMESTAMPOID
-                                                        : base;
+                         : encoding.type == DATEOID     ? TIMESTAMPOID
+                                                        : encoding.type;
   return encoding;
 }
 
 TableSketch sketch_table(Inventory& inventory, engine::TableId id, BufferAccessStrategy ring) {
   const TableEntry& table = inventory.tables[id];
-  const engine::Table& layout = inventory.schema.tables[id];
-  const auto columns =
-      std::span(inventory.columns).subspan(layout.first_column, layout.column_count);
+  const std::span<const ColumnEntry> columns = inventory.columns_of(id);
   TableSketch sketch;
   const auto read = [&](const std::vector<ScanTarget>& parts) {
     with_spi([&] { sketch = sketch_parts(parts, columns, inventory.patience, ring); });
@@ -204,8 +200,8 @@ TableSketch sketch_table(Inventory& inventory, engine::TableId id, BufferAccessS
   };
   if (table.leaves) {
     with_sequential_scans([&] { read(parts_of(table, throttled(MaxBlockNumber))); });
-  } else if (const Obstacle obstacle = as_restricted_reader(table.relid, inventory.patience, [&] {
-               with_callers_search_path([&] { read({{table.relid, Access::kQuery}}); });
+  } else if (const Obstacle obstacle = as_restricted_reader(table.id, inventory.patience, [&] {
+               with_callers_search_path([&] { read({{table.id, Access::kQuery}}); });
                return sketch.obstacle;
              })) {
     return {0, {}, obstacle};

@@ -14,7 +14,7 @@ extern "C" {
 namespace spind::pg {
 
 // A run numbers the classes as it meets them.  This gives each the number that it always has.
-Encoding with_lasting_class(Encoding encoding, Oid type);
+Encoding with_lasting_class(Encoding encoding);
 
 struct TableSketch {
   std::uint64_t rows = 0;

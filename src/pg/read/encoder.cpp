@@ -3,9 +3,9 @@
 #include <sys/socket.h>
 
 #include <array>
-#include <bit>
 #include <cmath>
 
+#include "core/app/scan/tokens.h"
 #include "pg/compat.h"
 #include "pg/read/numeric.h"
 #include "pg/read/row_values.h"
@@ -13,9 +13,11 @@
 
 extern "C" {
 #include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
 #include "common/shortest_dec.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
+#include "utils/fmgroids.h"
 #include "utils/formatting.h"
 #include "utils/inet.h"
 #include "utils/lsyscache.h"
@@ -27,31 +29,13 @@ extern "C" {
 namespace spind::pg {
 namespace {
 
+using app::bytes_of;
+using app::without_padding;
 using engine::Token;
 using engine::TokenMaker;
 
 constexpr int kRememberedBits = 6;
 constexpr std::size_t kTokensAhead = 8;
-
-// Eight bytes at a time, as a loop over blanks would mispredict its end for every value.
-std::string_view without_padding(std::string_view value) {
-  constexpr std::uint64_t kBlanks = 0x2020202020202020;
-  for (std::uint64_t tail = 0; value.size() >= sizeof tail; value.remove_suffix(sizeof tail)) {
-    std::memcpy(&tail, &value[value.size() - sizeof tail], sizeof tail);
-    if (tail == kBlanks) continue;
-    const int bits = std::endian::native == std::endian::little ? std::countl_zero(tail ^ kBlanks)
-                                                                : std::countr_zero(tail ^ kBlanks);
-    value.remove_suffix(static_cast<std::size_t>(bits) / 8);
-    return value;
-  }
-  while (value.ends_with(' ')) value.remove_suffix(1);
-  return value;
-}
-
-template <typename T>
-std::string_view bytes_of(const T& value, std::size_t size = sizeof(T)) {
-  return {reinterpret_cast<const char*>(&value), size};
-}
 
 // `exact_below` bounds the whole numbers that print as themselves.
 template <typename Float>
@@ -65,39 +49,15 @@ Token float_token(const TokenMaker& maker, Float value, Float exact_below,
   return maker.printed_number({digits.data(), length});
 }
 
-Token date_token(engine::ClassId value_class, DateADT date) {
-  return TokenMaker::scalar(value_class, date);
-}
-
-// Midnight has its date's token, which keeps dates dense.  The few moments whose own number could
-// be taken for a date are fingerprinted.
-Token timestamp_token(const TokenMaker& maker, engine::ClassId value_class, Timestamp moment) {
-  if (TIMESTAMP_IS_NOBEGIN(moment)) return date_token(value_class, DATEVAL_NOBEGIN);
-  if (TIMESTAMP_IS_NOEND(moment)) return date_token(value_class, DATEVAL_NOEND);
-  if (moment % USECS_PER_DAY == 0)
-    return date_token(value_class, static_cast<DateADT>(moment / USECS_PER_DAY));
-  if (moment >= DATEVAL_NOBEGIN && moment <= DATEVAL_NOEND)
-    return maker.bytes(value_class, bytes_of(moment));
-  return TokenMaker::scalar(value_class, moment);
-}
-
-// As interval_eq, with 30 days to a month and 24 hours to a day.
-Token interval_token(const TokenMaker& maker, engine::ClassId value_class,
-                     const Interval& interval) {
-  __extension__ const __int128 days = int64{interval.month} * DAYS_PER_MONTH + interval.day;
-  return maker.bytes(value_class, bytes_of(days * USECS_PER_DAY + interval.time));
-}
-
 Token inet_token(const TokenMaker& maker, engine::ClassId value_class, const inet* address) {
   return maker.bytes(value_class, {VARDATA_ANY(address), offsetof(inet_struct, ipaddr) +
                                                              std::size_t(ip_addrsize(address))});
 }
 
-// Only the collation's hash function sees which strings it takes to be equal.  It yields 64 bits.
 Token collated_token(const TokenMaker& maker, const Encoding& encoding, std::string_view value) {
   const Datum text =
       PointerGetDatum(cstring_to_text_with_len(value.data(), static_cast<int>(value.size())));
-  const Token seeds = maker.bytes(encoding.value_class, {});
+  const Token seeds = app::collation_seeds(maker, encoding.value_class);
   const auto hash = [&](std::uint64_t seed) {
     return DatumGetUInt64(
         DirectFunctionCall2Coll(hashtextextended, encoding.collation, text, UInt64GetDatum(seed)));
@@ -105,13 +65,12 @@ Token collated_token(const TokenMaker& maker, const Encoding& encoding, std::str
   return maker.bytes(encoding.value_class, bytes_of(Token{hash(seeds.low), hash(seeds.high)}));
 }
 
-// Of the methods that convert a value, only those that call a function take values of fixed length.
-bool takes_varlena(const Encoding& encoding) {
-  if (!OidIsValid(encoding.function)) return true;
-  Oid* arguments = nullptr;
-  int count = 0;
-  get_func_signature(encoding.function, &arguments, &count);
-  return get_typlen(arguments[0]) == -1;
+Oid printing_function(const Encoding& encoding) {
+  if (encoding.method == Method::kCast) return encoding.type == BOOLOID ? F_TEXT_BOOL : F_TEXT_INET;
+  Oid function = InvalidOid;
+  bool is_varlena = false;
+  if (encoding.method == Method::kPrinted) getTypeOutputInfo(encoding.type, &function, &is_varlena);
+  return function;
 }
 
 }  // namespace
@@ -120,31 +79,19 @@ Encoder::Encoder(const Encoding& encoding, const TokenMaker& maker, std::size_t 
     : encoding_(encoding),
       maker_(&maker),
       value_memory_(value_memory),
-      is_bounded_(value_memory != SIZE_MAX && takes_varlena(encoding)) {
-  if (OidIsValid(encoding.function)) fmgr_info(encoding.function, &function_);
-  if (encoding.is_by_value) {
+      is_bounded_(value_memory != SIZE_MAX && get_typlen(encoding.type) == -1) {
+  const Oid function = printing_function(encoding);
+  if (!OidIsValid(function)) return;
+  fmgr_info(function, &function_);
+  if (get_typbyval(encoding.type)) {
     remembered_ = static_cast<Remembered*>(palloc0(sizeof(Remembered) << kRememberedBits));
   }
 }
 
 [[gnu::always_inline]] inline Token Encoder::string(std::string_view value) const {
-  if (encoding_.value_class == engine::kTextClass) {
-    const Token token = maker_->text(value);
-    if (engine::is_fingerprint(token) && speller_ != nullptr && speller_->wants(token)) {
-      speller_->add(token, value);
-    }
-    return token;
-  }
+  if (encoding_.value_class == engine::kTextClass) return app::text_token(*maker_, value, speller_);
   if (OidIsValid(encoding_.collation)) return collated_token(*maker_, encoding_, value);
   return maker_->bytes(encoding_.value_class, value);
-}
-
-Token Encoder::uuid(Datum value) const {
-  const Token token = maker_->uuid(std::to_array(DatumGetUUIDP(value)->data));
-  if (speller_ != nullptr && speller_->wants(token)) {
-    speller_->add(token, DatumGetCString(DirectFunctionCall1(uuid_out, value)));
-  }
-  return token;
 }
 
 Token Encoder::printed(Datum value) {
@@ -170,9 +117,9 @@ template <typename Values>
         return numeric_token(*maker_, *stored);
       break;
     case Method::kDate:
-      return date_token(encoding_.value_class, values.four_bytes(column));
+      return TokenMaker::scalar(encoding_.value_class, values.four_bytes(column));
     case Method::kTimestamp:
-      return timestamp_token(*maker_, encoding_.value_class, values.eight_bytes(column));
+      return app::timestamp_token(*maker_, encoding_.value_class, values.eight_bytes(column));
     case Method::kScalar:
       return TokenMaker::scalar(encoding_.value_class, values.eight_bytes(column));
     case Method::kBytes:
@@ -203,9 +150,11 @@ template <typename Values>
     case Method::kFloat8:
       return float_token(*maker_, DatumGetFloat8(value), 1e15, double_to_shortest_decimal_bufn);
     case Method::kUuid:
-      return uuid(value);
-    case Method::kInterval:
-      return interval_token(*maker_, value_class, *DatumGetIntervalP(value));
+      return app::uuid_token(*maker_, std::to_array(DatumGetUUIDP(value)->data), speller_);
+    case Method::kInterval: {
+      const Interval* span = DatumGetIntervalP(value);
+      return app::interval_token(*maker_, value_class, span->month, span->day, span->time);
+    }
     case Method::kInet:
       return inet_token(*maker_, value_class, DatumGetInetPP(value));
     case Method::kMacaddr:
@@ -235,7 +184,7 @@ bool Encoder::fits(Datum& value) const {
   if (memory_to_read(value) > value_memory_) return false;
   if (encoding_.method != Method::kPrinted) return true;
   value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
-  return memory_to_print(encoding_.function, value, value_memory_) <= value_memory_;
+  return memory_to_print(function_.fn_oid, value, value_memory_) <= value_memory_;
 }
 
 Token Encoder::converted(Datum value) {

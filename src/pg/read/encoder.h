@@ -8,10 +8,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/app/scan/speller.h"
 #include "core/engine/token_maker.h"
-#include "pg/read/encoding.h"
-#include "pg/read/speller.h"
-#include "pg/server.h"
+#include "pg/catalog/types.h"
 
 extern "C" {
 #include "executor/tuptable.h"
@@ -29,7 +28,7 @@ class Encoder {
   [[nodiscard]] bool met_oversized_value() const { return met_oversized_value_; }
 
   // From now on, it gets the texts and uuids whose tokens are fingerprints.
-  void spell_with(Speller* speller) { speller_ = speller; }
+  void spell_with(app::Speller* speller) { speller_ = speller; }
 
   // Writes the token of the row's column i, by encoders[i], to tokens[i * stride].
   static void encode_row(Encoder* encoders, TupleTableSlot* row, engine::Token* tokens,
@@ -53,13 +52,12 @@ class Encoder {
   engine::Token converted(Datum value);
   engine::Token printed(Datum value);
   [[nodiscard]] engine::Token string(std::string_view value) const;
-  [[nodiscard]] engine::Token uuid(Datum value) const;
 
   Encoding encoding_;
   const engine::TokenMaker* maker_;
   FmgrInfo function_{};
   Remembered* remembered_ = nullptr;
-  Speller* speller_ = nullptr;
+  app::Speller* speller_ = nullptr;
   std::size_t value_memory_;
   bool is_bounded_;
   bool met_oversized_value_ = false;

@@ -4,8 +4,8 @@
 #include "pg/read/value_memory.h"
 
 extern "C" {
-#include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 }
 
@@ -33,7 +33,7 @@ Jsonb* jsonb_from_json(Datum json) {
   return converted;
 }
 
-NestedReader::NestedReader(const NestedEncoding& encoding, const engine::TokenMaker& maker,
+NestedReader::NestedReader(const app::NestedEncoding& encoding, const engine::TokenMaker& maker,
                            nested::Shredder& shredder)
     : encoding_(encoding),
       maker_(&maker),
@@ -42,13 +42,18 @@ NestedReader::NestedReader(const NestedEncoding& encoding, const engine::TokenMa
       numbers_(encoding.number, maker),
       booleans_(encoding.boolean, maker),
       scratch_(AllocSetContextCreateInternal(CurrentMemoryContext, "spind document",
-                                             ALLOCSET_DEFAULT_SIZES)) {}
+                                             ALLOCSET_DEFAULT_SIZES)) {
+  if (!encoding.is_array()) return;
+  layout_.element_type = encoding.element_type;
+  get_typlenbyvalalign(encoding.element_type, &layout_.typlen, &layout_.typbyval,
+                       &layout_.typalign);
+}
 
 void NestedReader::read(Datum value) {
   if (met_oversized_value_) return;
   MemoryContext outer = MemoryContextSwitchTo(scratch_);
   needed_ = 0;
-  if (encoding_.is_array) {
+  if (encoding_.is_array()) {
     read_array(value);
   } else {
     read_document(value);
@@ -70,12 +75,7 @@ void NestedReader::read_array(Datum value) {
   if (!afford(memory_to_read(value))) return;
   ArrayType* array = DatumGetArrayTypeP(value);
   if (!shredder_->add_container(nested::kArray, ARR_NDIM(array) == 0)) return;
-  ArrayMetaState layout{};
-  layout.element_type = ARR_ELEMTYPE(array);
-  layout.typlen = encoding_.element_length;
-  layout.typbyval = encoding_.element_is_by_value;
-  layout.typalign = encoding_.element_alignment;
-  ArrayIterator elements = array_create_iterator(array, 0, &layout);
+  ArrayIterator elements = array_create_iterator(array, 0, &layout_);
   Datum element = 0;
   bool is_null = false;
   shredder_->enter_element();
@@ -83,7 +83,7 @@ void NestedReader::read_array(Datum value) {
     CHECK_FOR_INTERRUPTS();
     if (is_null) {
       shredder_->add_scalar(nested::kNull, engine::kNullToken);
-    } else if (encoding_.document == Document::kNone) {
+    } else if (encoding_.document == app::Document::kNone) {
       shredder_->add_scalar(nested::kTyped, elements_.encode_value(element));
     } else {
       read_document(element);
@@ -95,9 +95,10 @@ void NestedReader::read_array(Datum value) {
 void NestedReader::read_document(Datum value) {
   if (!afford(memory_to_read(value))) return;
   value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
-  if (encoding_.document == Document::kJson && !afford(memory_to_parse(contents_of(value)))) return;
+  if (encoding_.document == app::Document::kJson && !afford(memory_to_parse(contents_of(value))))
+    return;
   Jsonb* document =
-      encoding_.document == Document::kJsonb ? DatumGetJsonbP(value) : jsonb_from_json(value);
+      encoding_.document == app::Document::kJsonb ? DatumGetJsonbP(value) : jsonb_from_json(value);
   JsonbValue scalar;
   if (document == nullptr) {
     shredder_->add_unreadable();

@@ -8,6 +8,7 @@
 #include "pg/read/encoder.h"
 
 extern "C" {
+#include "utils/array.h"
 #include "utils/jsonb.h"
 }
 
@@ -19,7 +20,7 @@ Jsonb* jsonb_from_json(Datum json);
 class NestedReader {
  public:
   // Allocates in the current memory context, which must outlast the reader.
-  NestedReader(const NestedEncoding& encoding, const engine::TokenMaker& maker,
+  NestedReader(const app::NestedEncoding& encoding, const engine::TokenMaker& maker,
                nested::Shredder& shredder);
 
   // The value is not null, and the shredder has started on its column.
@@ -33,7 +34,8 @@ class NestedReader {
   void read_container(JsonbContainer* container);
   void read_json(const JsonbValue& value);
 
-  NestedEncoding encoding_;
+  app::NestedEncoding encoding_;
+  ArrayMetaState layout_{};
   const engine::TokenMaker* maker_;
   nested::Shredder* shredder_;
   Encoder elements_;

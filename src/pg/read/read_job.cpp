@@ -104,22 +104,15 @@ ReadJob::Reply ReadJob::run(const Task& task) {
   shredder_.begin_table(task.nested.size());
   Reply reply;
   read(task, reply);
-  reply.chunks = chunker_.end_table();
-  if (!reply.chunks.empty()) reply.chunks.front().spellings = save_spellings();
-  reply.shreds = shredder_.end_table();
+  engine::Chunks& chunks = reply.harvest.chunks = chunker_.end_table();
+  if (!chunks.empty()) chunks.front().spellings = save_spellings(spool_, spellers_);
+  reply.harvest.shreds = shredder_.end_table();
   guarded([&] { MemoryContextReset(task_context_); });
   if (shared_.bytes_per_second > 0) {
     const std::uint64_t blocks = blocks_in(task.targets) - blocks_in(reply.unread);
     nap_until(start + std::chrono::milliseconds(blocks * BLCKSZ * 1000 / shared_.bytes_per_second));
   }
   return reply;
-}
-
-engine::Extent ReadJob::save_spellings() {
-  engine::Spellings spellings;
-  for (const Speller& speller : spellers_) spellings.emplace_back(speller.texts());
-  while (!spellings.empty() && spellings.back().empty()) spellings.pop_back();
-  return spellings.empty() ? engine::Extent{} : save(spool_, spellings);
 }
 
 void ReadJob::read(const Task& task, Reply& reply) {
@@ -142,10 +135,10 @@ void ReadJob::read(const Task& task, Reply& reply) {
     guarded([&] {
       for (const Encoding& encoding : task.encodings)
         encoders.emplace_back(encoding, maker_, value_memory_);
-      for (const NestedEncoding& nested : task.nested)
+      for (const app::NestedEncoding& nested : task.nested)
         readers.emplace_back(nested, maker_, shredder_);
     });
-    spellers_.assign(shared_.keep_spellings ? encoders.size() : 0, Speller(task_context_));
+    spellers_.assign(shared_.keep_spellings ? encoders.size() : 0, {});
     for (std::size_t i = 0; i < spellers_.size(); ++i) encoders[i].spell_with(&spellers_[i]);
     receiver.encoders = encoders.data();
     receiver.readers = readers;
@@ -160,12 +153,13 @@ void ReadJob::read(const Task& task, Reply& reply) {
     }
   };
 
+  Obstacle& obstacle = reply.harvest.obstacle;
   for (ScanTarget target : task.targets) {
-    if (!reply.obstacle) reply.obstacle = scan(target, task.columns, ring_, read_rows);
-    if (reply.obstacle) reply.unread.push_back(target);
+    if (!obstacle) obstacle = scan(target, task.columns, ring_, read_rows);
+    if (obstacle) reply.unread.push_back(target);
   }
   for (std::size_t i = 0; i < encoders.size(); ++i) {
-    if (encoders[i].met_oversized_value()) reply.oversized.push_back(i);
+    if (encoders[i].met_oversized_value()) reply.harvest.oversized.push_back(i);
   }
 }
 

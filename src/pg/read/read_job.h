@@ -7,13 +7,14 @@
 #include <tuple>
 #include <vector>
 
+#include "core/app/scan/harvest.h"
+#include "core/app/scan/speller.h"
 #include "core/engine/job.h"
 #include "core/engine/nested/shredder.h"
 #include "core/engine/sort/chunker.h"
 #include "core/engine/token_maker.h"
+#include "pg/catalog/types.h"
 #include "pg/read/cursor.h"
-#include "pg/read/encoding.h"
-#include "pg/read/speller.h"
 
 namespace spind::pg {
 
@@ -34,24 +35,18 @@ class ReadJob {
     std::vector<std::string> columns;
     std::vector<Encoding> encodings;
     // For the last of the columns, which have no encodings and are searched inside.
-    std::vector<NestedEncoding> nested{};
+    std::vector<app::NestedEncoding> nested{};
 
     static auto members(auto& self) {
       return std::tie(self.targets, self.columns, self.encodings, self.nested);
     }
   };
   struct Reply {
-    engine::Chunks chunks;
-    std::vector<nested::Shreds> shreds;
-    // What stopped the task, and what is then left of it.
-    Obstacle obstacle;
+    app::Harvest harvest;
+    // What is left of the task, if it met an obstacle.
     std::vector<ScanTarget> unread;
-    // The positions of the columns that had a value too large to work on.
-    std::vector<std::size_t> oversized;
 
-    static auto members(auto& self) {
-      return std::tie(self.chunks, self.shreds, self.obstacle, self.unread, self.oversized);
-    }
+    static auto members(auto& self) { return std::tie(self.harvest, self.unread); }
   };
 
   // Needs an SPI connection that ends with the job.
@@ -60,7 +55,6 @@ class ReadJob {
 
  private:
   void read(const Task& task, Reply& reply);
-  engine::Extent save_spellings();
 
   Shared shared_;
   engine::Spool& spool_;
@@ -68,7 +62,7 @@ class ReadJob {
   std::size_t value_memory_;
   engine::Chunker chunker_;
   nested::Shredder shredder_;
-  std::vector<Speller> spellers_;
+  std::vector<app::Speller> spellers_;
   BufferAccessStrategy ring_;
   MemoryContext task_context_;
 };

@@ -1,10 +1,8 @@
 #include "pg/read/read_tables.h"
 
-#include <set>
 #include <utility>
 
 #include "pg/catalog/relations.h"
-#include "pg/read/oversized_columns.h"
 #include "pg/read/read_job.h"
 #include "pg/session.h"
 #include "pg/settings.h"
@@ -50,12 +48,9 @@ class Reader {
       : leader_(leader),
         inventory_(inventory),
         options_(options),
-        chunks_(inventory.tables.size()),
-        shreds_(inventory.tables.size()),
-        oversized_(inventory.tables.size()),
-        obstacles_(inventory.tables.size()) {}
+        harvests_(inventory.tables.size()) {}
 
-  ReadTables read_all(Shards shards) && {
+  app::Harvests read_all(Shards shards) && {
     std::vector<Planned> shared;
     std::vector<Planned> own;
     plan_stored_tables(shared, own);
@@ -64,29 +59,16 @@ class Reader {
       // Workers cannot see temporary tables.
       run_to_end(std::move(own), 1);
     });
-    for (engine::TableId id = 0; id < obstacles_.size(); ++id) {
+    for (engine::TableId id = 0; id < harvests_.size(); ++id) {
       const TableEntry& table = inventory_.tables[id];
       if (!table.leaves && !(table.is_sharded && shards == Shards::kLeaveToNodes))
         read_by_query(id);
-    }
-
-    ReadTables read;
-    for (engine::TableId id = 0; id < obstacles_.size(); ++id) {
       // A table that is gone has no shards, and would pass for empty.
-      if (const TableEntry& table = inventory_.tables[id];
-          table.is_sharded && !describe_relation(table.relid)) {
-        obstacles_[id] = {Obstacle::Kind::kChanged, table.relid};
-      }
-      if (obstacles_[id]) {
-        read.obstacles.push_back(obstacles_[id]);
-      } else {
-        skip_oversized_columns(leader_.process, inventory_, id, chunks_[id], oversized_[id]);
-        read.chunks.push_back(std::move(chunks_[id]));
-        read.shreds.push_back(std::move(shreds_[id]));
+      if (table.is_sharded && !describe_relation(table.id)) {
+        harvests_[id].obstacle = {Obstacle::Kind::kChanged, table.id};
       }
     }
-    if (!read.obstacles.empty()) leave_out(inventory_, obstacles_);
-    return read;
+    return std::move(harvests_);
   }
 
  private:
@@ -137,31 +119,30 @@ class Reader {
       std::ranges::transform(planned, busy.begin(),
                              [](const Planned& rest) { return rest.obstacle.relid; });
       if (busy.empty() || inventory_.patience.wait_for_any(busy)) continue;
-      for (const Planned& rest : std::exchange(planned, {})) obstacles_[rest.table] = rest.obstacle;
+      for (const Planned& rest : std::exchange(planned, {}))
+        harvests_[rest.table].obstacle = rest.obstacle;
     }
   }
 
   // The leader reads these alone: a worker would get its own snapshot on a foreign server.
   void read_by_query(engine::TableId id) {
-    const Oid relid = inventory_.tables[id].relid;
+    const Oid relid = inventory_.tables[id].id;
     ResourceOwner file_owner = CurrentResourceOwner;
     const engine::FileId first_file = leader_.process.next_id();
-    obstacles_[id] = as_restricted_reader(relid, inventory_.patience, [&] {
-      chunks_[id].clear();
-      shreds_[id].clear();
-      obstacles_[id] = {};
+    harvests_[id].obstacle = as_restricted_reader(relid, inventory_.patience, [&] {
+      harvests_[id] = {};
       owned_by(file_owner, [&] {
         leader_.process.remove(first_file, leader_.process.next_id());
         run_to_end({{id, {{relid, Access::kQuery}}}}, 1);
       });
-      return obstacles_[id];
+      return harvests_[id].obstacle;
     });
   }
 
   // Returns what is left of the tasks that met a lock.
   std::vector<Planned> run(const std::vector<Planned>& planned, unsigned processes) {
     engine::Job<ReadJob> job(leader_, {options_.needs_rows(), options_.for_suggestions,
-                                       read_bytes_per_second() / processes});
+                                       settings().read_bytes_per_second() / processes});
     for (const Planned& part : planned) {
       job.add(task_for(part),
               part.blocks * kValuesPerBlock + part.targets.size() * kValuesPerCursor);
@@ -172,28 +153,21 @@ class Reader {
     for (std::size_t task = 0; task < planned.size(); ++task) {
       const engine::TableId id = planned[task].table;
       const ReadJob::Reply read = job.reply(task);
-      chunks_[id].insert(chunks_[id].end(), read.chunks.begin(), read.chunks.end());
-      oversized_[id].insert(read.oversized.begin(), read.oversized.end());
-      std::vector<nested::Shreds>& shreds = shreds_[id];
-      shreds.resize(read.shreds.size());
-      for (std::size_t i = 0; i < shreds.size(); ++i) {
-        shreds[i].insert(shreds[i].end(), read.shreds[i].begin(), read.shreds[i].end());
-      }
-      if (read.obstacle.kind == Obstacle::Kind::kLocked) {
-        rests.push_back({id, read.unread, blocks_in(read.unread), read.obstacle});
-      } else if (read.obstacle) {
-        obstacles_[id] = read.obstacle;
+      harvests_[id].add(read.harvest);
+      const Obstacle obstacle = read.harvest.obstacle;
+      if (obstacle.kind == Obstacle::Kind::kLocked) {
+        rests.push_back({id, read.unread, blocks_in(read.unread), obstacle});
+      } else if (obstacle) {
+        harvests_[id].obstacle = obstacle;
       }
     }
-    std::erase_if(rests, [&](const Planned& rest) { return bool{obstacles_[rest.table]}; });
+    std::erase_if(rests, [&](const Planned& rest) { return bool{harvests_[rest.table].obstacle}; });
     return rests;
   }
 
   [[nodiscard]] ReadJob::Task task_for(const Planned& part) const {
     ReadJob::Task task{part.targets, {}, {}};
-    const engine::Table& table = inventory_.schema.tables[part.table];
-    for (const ColumnEntry& column :
-         std::span(inventory_.columns).subspan(table.first_column, table.column_count)) {
+    for (const ColumnEntry& column : inventory_.columns_of(part.table)) {
       task.columns.push_back(column.name);
       task.encodings.push_back(column.encoding);
     }
@@ -207,16 +181,13 @@ class Reader {
   engine::Leader& leader_;
   Inventory& inventory_;
   const engine::Options& options_;
-  std::vector<engine::Chunks> chunks_;
-  std::vector<std::vector<nested::Shreds>> shreds_;
-  std::vector<std::set<std::size_t>> oversized_;
-  std::vector<Obstacle> obstacles_;
+  app::Harvests harvests_;
 };
 
 }  // namespace
 
 std::uint64_t throttled(std::uint64_t blocks) {
-  const std::uint64_t rate = read_bytes_per_second();
+  const std::uint64_t rate = settings().read_bytes_per_second();
   return rate == 0 ? blocks
                    : std::clamp<std::uint64_t>(rate / BLCKSZ / kThrottledTasksPerSecond, 1, blocks);
 }
@@ -226,8 +197,9 @@ std::vector<ScanTarget> parts_of(const TableEntry& table, std::uint64_t most_blo
   if (!table.leaves) return targets;
   const std::uint64_t most = std::min(most_blocks, kMostBlocksPerLock);
   for (const Leaf& leaf : *table.leaves) {
-    const Access access = leaf.relid == table.relid ? Access::kTable : Access::kPartition;
-    const std::uint64_t parts = leaf.is_heap ? std::max<std::uint64_t>(1, leaf.blocks / most) : 1;
+    const Access access = leaf.relid == table.id ? Access::kTable : Access::kPartition;
+    const std::uint64_t parts =
+        leaf.is_divisible ? std::max<std::uint64_t>(1, leaf.blocks / most) : 1;
     for (std::uint64_t part = 0; part < parts; ++part) {
       targets.push_back({leaf.relid,
                          access,
@@ -279,9 +251,9 @@ void under_scan_settings(Snapshot snapshot, const std::function<void()>& action)
   });
 }
 
-ReadTables read_tables(engine::Leader& leader, Inventory& inventory, const engine::Options& options,
-                       Shards shards) {
-  ReadTables tables;
+app::Harvests read_tables(engine::Leader& leader, Inventory& inventory,
+                          const engine::Options& options, Shards shards) {
+  app::Harvests tables;
   under_scan_settings(inventory.snapshot,
                       [&] { tables = Reader(leader, inventory, options).read_all(shards); });
   return tables;

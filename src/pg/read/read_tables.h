@@ -4,9 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/engine/job.h"
-#include "core/engine/nested/shred.h"
-#include "core/engine/sort/chunk.h"
+#include "core/app/scan/harvest.h"
 #include "pg/catalog/inventory.h"
 #include "pg/read/cursor.h"
 
@@ -26,20 +24,9 @@ std::vector<ScanTarget> parts_of(const TableEntry& table, std::uint64_t most_blo
 // The blocks that spind.read_rate allows in a moment, or else this many.
 std::uint64_t throttled(std::uint64_t blocks);
 
-struct ReadTables {
-  // Both are indexed by TableId.
-  std::vector<engine::Chunks> chunks;
-  std::vector<std::vector<nested::Shreds>> shreds;  // for each of TableEntry::nested
-  // One for each table that was left out.
-  std::vector<Obstacle> obstacles;
-};
-
 enum class Shards : std::uint8_t { kReadByQuery, kLeaveToNodes };
 
-// A table that changes or stays locked meanwhile is taken out of the inventory and listed as
-// skipped, as is a column with a value that is too large.  That renumbers the tables and columns,
-// so no id may be kept from before.
-ReadTables read_tables(engine::Leader& leader, Inventory& inventory, const engine::Options& options,
-                       Shards shards = Shards::kReadByQuery);
+app::Harvests read_tables(engine::Leader& leader, Inventory& inventory,
+                          const engine::Options& options, Shards shards = Shards::kReadByQuery);
 
 }  // namespace spind::pg

@@ -12,9 +12,6 @@
 
 namespace spind::pg {
 
-inline constexpr const char* kOversizedReason =
-    "a value needs more memory than \"spind.work_mem\" allows";
-
 // To fetch and decompress it.
 std::size_t memory_to_read(Datum value);
 // To compare a text by its lower case, or by a collation's sort key.

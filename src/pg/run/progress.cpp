@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "core/app/scan/phase_clock.h"
 #include "pg/compat.h"
-#include "pg/run/phase_clock.h"
 
 extern "C" {
 #include "catalog/pg_authid.h"
@@ -40,7 +40,7 @@ void list_run(const PgBackendStatus& backend, ReturnSetInfo& result) {
   const int64* slots = backend.st_progress_param;
   std::array<Datum, 6> values{Int32GetDatum(backend.st_procpid),
                               TimestampTzGetDatum(slots[kStartedAt]),
-                              CStringGetTextDatum(kPhaseNames[slots[kPhase]]),
+                              CStringGetTextDatum(app::kPhaseNames[slots[kPhase]]),
                               Int32GetDatum(static_cast<int32>(slots[kArity])),
                               Int64GetDatum(slots[kDone]),
                               Int64GetDatum(slots[kTotal])};
@@ -53,7 +53,7 @@ void list_run(const PgBackendStatus& backend, ReturnSetInfo& result) {
 
 bool is_in_run(const PgBackendStatus& backend) {
   return backend.st_progress_param[kTag] == tag_of(backend.st_proc_start_timestamp) &&
-         static_cast<std::size_t>(backend.st_progress_param[kPhase]) < kPhaseNames.size();
+         static_cast<std::size_t>(backend.st_progress_param[kPhase]) < app::kPhaseNames.size();
 }
 
 }  // namespace

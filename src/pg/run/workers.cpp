@@ -77,7 +77,7 @@ void Workers::enter_phase(engine::Phase phase, unsigned arity) {
 
 void Workers::run(const engine::JobHeader& job, std::span<engine::Extent> slots,
                   unsigned processes) {
-  const auto start = PhaseClock::Clock::now();
+  const auto start = app::PhaseClock::Clock::now();
   if (processes > 1) {
     run_in_parallel(job, slots, static_cast<int>(processes) - 1);
   } else {
@@ -86,7 +86,7 @@ void Workers::run(const engine::JobHeader& job, std::span<engine::Extent> slots,
     take_part(files_, board, slots.data(), &progress_);
   }
   progress_.count(slots.size(), slots.size());
-  clock_.add_divisible(PhaseClock::Clock::now() - start);
+  clock_.add_divisible(app::PhaseClock::Clock::now() - start);
 }
 
 void Workers::run_in_parallel(const engine::JobHeader& job, std::span<engine::Extent> slots,

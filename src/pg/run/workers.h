@@ -8,8 +8,8 @@
 
 #include <span>
 
+#include "core/app/scan/phase_clock.h"
 #include "core/engine/job.h"
-#include "pg/run/phase_clock.h"
 #include "pg/run/progress.h"
 #include "pg/run/temp_files.h"
 
@@ -17,7 +17,7 @@ namespace spind::pg {
 
 class Workers : public engine::Scheduler {
  public:
-  Workers(TempFiles& files, PhaseClock& clock, Progress& progress)
+  Workers(TempFiles& files, app::PhaseClock& clock, Progress& progress)
       : files_(files), clock_(clock), progress_(progress) {}
 
   void run(const engine::JobHeader& job, std::span<engine::Extent> slots,
@@ -32,7 +32,7 @@ class Workers : public engine::Scheduler {
   void run_in_parallel(const engine::JobHeader& job, std::span<engine::Extent> slots, int workers);
 
   TempFiles& files_;
-  PhaseClock& clock_;
+  app::PhaseClock& clock_;
   Progress& progress_;
   int most_launched_ = 0;
   std::uint64_t tasks_by_workers_ = 0;

@@ -235,7 +235,11 @@ void add_plan_details(Database& database, Catalog& catalog) {
     Trigger& trigger = catalog.tables.at(row.take<Oid>()).triggers.emplace_back();
     row.fill(trigger.description, trigger.on_insert, trigger.on_update, trigger.on_delete);
   });
-  database.query(kTableDetails, {ids[0], std::string(kSavedPrefix)}, [&](Row row) {
+  // Before PostgreSQL 15 no publication takes in a schema.
+  static const std::string older_details =
+      std::string("WITH pg_publication_namespace (pnnspid) AS (SELECT 0::oid)") + kTableDetails;
+  const char* details = catalog.server->version < 150000 ? older_details.c_str() : kTableDetails;
+  database.query(details, {ids[0], std::string(kSavedPrefix)}, [&](Row row) {
     Table& table = catalog.tables.at(row.take<Oid>());
     row.fill(table.owner_sql, table.deleted_rows, table.saving_place.schema,
              table.saving_place.is_published);

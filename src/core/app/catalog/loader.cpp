@@ -156,24 +156,6 @@ constexpr const char* kCitusLayouts = R"(
            EXISTS (SELECT FROM pg_dist_node WHERE groupid = 0)
     FROM unnest($1::oid[]) id JOIN pg_dist_partition ON logicalrelid = id)";
 
-void add_types(Database& database, Catalog& catalog, Oids types) {
-  std::erase_if(types, [&](Oid id) { return catalog.types.contains(id); });
-  if (types.empty()) return;
-  Oids enums;
-  database.query(kTypes, {array_of(types)}, [&](Row row) {
-    Type type;
-    row.fill(type.id, type.title, type.sql, type.schema, type.kind, type.category, type.base,
-             type.element, type.collation, type.not_null, type.has_default, type.is_citext,
-             type.fields, type.operator_class, type.sized_base);
-    for (const Oid other : row.take<std::vector<Oid>>()) type.casts_to.insert(other);
-    if (catalog.types.try_emplace(type.id, type).second && type.kind == 'e') enums.insert(type.id);
-  });
-  if (enums.empty()) return;
-  database.query(kLabels, {array_of(enums)}, [&](Row row) {
-    row.fill(catalog.types.at(row.take<Oid>()).labels.emplace_back());
-  });
-}
-
 void add_columns(Database& database, Catalog& catalog, const Oids& tables) {
   Oids types{type::kText};
   Oids collations{kDefaultCollation};
@@ -230,6 +212,24 @@ void add_citus_layouts(Database& database, Catalog& catalog, const Oids& tables)
 
 std::string array_of(const Oids& ids) {
   return '{' + join(spell_each(ids, [](Oid id) { return std::to_string(id); }), ",") + '}';
+}
+
+void add_types(Database& database, Catalog& catalog, Oids types) {
+  std::erase_if(types, [&](Oid id) { return catalog.types.contains(id); });
+  if (types.empty()) return;
+  Oids enums;
+  database.query(kTypes, {array_of(types)}, [&](Row row) {
+    Type type;
+    row.fill(type.id, type.title, type.sql, type.schema, type.kind, type.category, type.base,
+             type.element, type.collation, type.not_null, type.has_default, type.is_citext,
+             type.fields, type.operator_class, type.sized_base);
+    for (const Oid other : row.take<std::vector<Oid>>()) type.casts_to.insert(other);
+    if (catalog.types.try_emplace(type.id, type).second && type.kind == 'e') enums.insert(type.id);
+  });
+  if (enums.empty()) return;
+  database.query(kLabels, {array_of(enums)}, [&](Row row) {
+    row.fill(catalog.types.at(row.take<Oid>()).labels.emplace_back());
+  });
 }
 
 void add_tables(Database& database, Catalog& catalog, Oids tables) {

@@ -18,6 +18,9 @@ std::string array_of(const Oids& ids);
 // Adds the outlines of some tables and of their partitions.
 void add_tables(Database& database, Catalog& catalog, Oids tables);
 
+// With them come the types that they are domains over, or arrays of.
+void add_types(Database& database, Catalog& catalog, Oids types);
+
 // What exports, and what plans, need to know of the catalog's tables.  Call each at most once.
 void add_column_details(Database& database, Catalog& catalog);
 void add_plan_details(Database& database, Catalog& catalog);

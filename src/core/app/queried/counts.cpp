@@ -2,7 +2,6 @@
 
 #include "core/app/advice.h"
 #include "core/app/queried/candidates.h"
-#include "core/engine/coverage.h"
 #include "core/plan/sql/rows.h"
 #include "core/rank/contests.h"
 
@@ -22,38 +21,25 @@ std::vector<engine::Candidate> declared_candidates(const rank::Facts& facts,
   return candidates;
 }
 
-std::uint64_t distinct_values(Database& database, const Binding& binding) {
+std::string distinct_values_query(const Binding& binding) {
   const auto column = [&](const OperandPair& pair) { return plan::dep_column(binding, pair); };
-  const std::string query =
-      subst("SELECT count(*) FROM (SELECT DISTINCT %s FROM %s AS dep WHERE %s) AS listed",
-            join(spell_each(binding.pairs, column), ", "), plan::dependent_rows(binding),
-            plan::is_counted(binding));
-  return std::stoull(read(database, binding, query).at(0).at(0));
+  return subst("SELECT count(*) FROM (SELECT DISTINCT %s FROM %s AS dep WHERE %s) AS listed",
+               join(spell_each(binding.pairs, column), ", "), plan::dependent_rows(binding),
+               plan::is_counted(binding));
 }
 
-// Nothing if it misses the threshold, against which placeholders do not count.
-std::optional<engine::Dependency> count_one(Database& database, const Binding& binding,
-                                            const engine::Candidate& sides,
-                                            const std::vector<engine::Profile>& profiles,
-                                            double threshold) {
-  const Tally tally = recount(database, binding);
-  const auto total = static_cast<std::uint64_t>(tally.total);
-  const auto orphans = static_cast<std::uint64_t>(tally.orphan_rows);
-  const auto placeholders = static_cast<std::uint64_t>(tally.placeholder_rows);
-  if (threshold > 0 &&
-      (total == placeholders || engine::coverage(total - placeholders, orphans) < threshold)) {
-    return std::nullopt;
-  }
-  // The parent's side is a key, so it has as many values as rows.
+// The parent's side is a key, so it has as many values as rows.
+engine::Dependency dependency_of(const engine::Candidate& sides, const Tally& tally,
+                                 std::uint64_t dep_distinct,
+                                 const std::vector<engine::Profile>& profiles) {
   const auto rows_of = [&](engine::ColumnId id) { return profiles[id].rows; };
-  const engine::Counts counts{.total = total,
-                              .violations = orphans + placeholders,
-                              .dep_distinct = sides.dep.size() == 1
-                                                  ? profiles[sides.dep[0]].distinct
-                                                  : distinct_values(database, binding),
-                              .ref_distinct = rows_of(std::ranges::min(sides.ref, {}, rows_of)),
-                              .ref_is_unique = true};
-  return engine::Dependency{sides.dep, sides.ref, counts, placeholders};
+  const engine::Counts counts{
+      .total = static_cast<std::uint64_t>(tally.total),
+      .violations = static_cast<std::uint64_t>(tally.total - tally.matched()),
+      .dep_distinct = dep_distinct,
+      .ref_distinct = rows_of(std::ranges::min(sides.ref, {}, rows_of)),
+      .ref_is_unique = true};
+  return {sides.dep, sides.ref, counts, static_cast<std::uint64_t>(tally.placeholder_rows)};
 }
 
 }  // namespace
@@ -72,22 +58,34 @@ std::vector<engine::Dependency> count_by_query(Host& host, Reading& reading,
   for (const auto& [dep, ref] : candidates) add_sides(tables, sides_of(contents, dep, ref));
   reader.load(std::move(tables));
 
+  const std::vector<engine::Profile>& profiles = facts.findings.profiles;
   std::vector<engine::Dependency> counted;
   Strings failures;
+  Batch batch(host.database);
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     const engine::Candidate& sides = candidates[i];
-    const std::optional<Binding> binding = reader.bind(sides_of(contents, sides.dep, sides.ref));
-    if (!binding || !type_mismatch(*binding).empty()) continue;
-    try {
-      if (auto found = count_one(host.database, *binding, sides, facts.findings.profiles,
-                                 i < declared ? 0 : options.counting.threshold)) {
-        counted.push_back(std::move(*found));
+    const std::optional<Binding> bound = reader.bind(sides_of(contents, sides.dep, sides.ref));
+    if (!bound || !type_mismatch(*bound).empty()) continue;
+    const auto fail = [&failures, binding = *bound](const std::string& reason) {
+      failures.push_back(subst("%s to %s: %s", binding.catalog.name_of(binding.dep),
+                               binding.catalog.name_of(binding.ref), reason));
+    };
+    const auto take = [&, fail, binding = *bound, is_declared = i < declared](const Tally& tally) {
+      if (!is_declared &&
+          (tally.total == tally.placeholder_rows || !tally.reaches(options.counting.threshold))) {
+        return;
       }
-    } catch (const Error& error) {
-      failures.push_back(subst("%s to %s: %s", binding->catalog.name_of(binding->dep),
-                               binding->catalog.name_of(binding->ref), error.message().text));
-    }
+      const auto add = [&, tally](std::uint64_t distinct) {
+        counted.push_back(dependency_of(sides, tally, distinct, profiles));
+      };
+      if (sides.dep.size() == 1) return add(profiles[sides.dep[0]].distinct);
+      batch.ask(
+          binding, distinct_values_query(binding),
+          [add](const std::vector<Strings>& rows) { add(std::stoull(rows.at(0).at(0))); }, fail);
+    };
+    batch.count(*bound, take, fail);
   }
+  batch.run();
   if (!failures.empty()) {
     host.database.notice(
         {subst("could not count %s by query",

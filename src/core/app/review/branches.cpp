@@ -64,16 +64,19 @@ std::optional<Fork> fork_at(const Docket& docket, ColumnId column) {
 }
 
 // The engine lists only columns of few values, and a table of keys and values may have any number.
-Strings selecting_values(Docket& docket, const Fork& fork) {
+void for_each_selecting_value(Docket& docket, const Fork& fork,
+                              const std::function<void(const std::string&)>& action) {
   if (docket.facts.findings.profiles[fork.selector].distinct <= engine::kMostSpelledValues) {
-    return spell_each(docket.reading.engine.subsets().values_of(fork.selector),
-                      std::mem_fn(&engine::Value::text));
+    for (const engine::Value& value : docket.reading.engine.subsets().values_of(fork.selector)) {
+      action(value.text);
+    }
+    return;
   }
-  if (!fork.is_key_value) return {};
+  if (!fork.is_key_value) return;
   const Relationship pair = sides_of(docket.reading.contents, {fork.column}, {fork.selector});
   docket.reader.load({pair.dep});
   const std::optional<Binding> binding = docket.reader.bind(pair);
-  if (!binding || !docket.can_afford(*binding, 0)) return {};
+  if (!binding || !docket.can_afford(*binding, 0)) return;
   const OperandPair& columns = binding->pairs[0];
   const std::string sql = subst(
       R"(SELECT DISTINCT value FROM (SELECT %s COLLATE "C" AS value FROM %s AS dep WHERE %s) AS used )"
@@ -81,8 +84,9 @@ Strings selecting_values(Docket& docket, const Fork& fork) {
       plan::as_text(columns.ref, "dep." + binding->catalog.quoted(columns.ref.name)),
       plan::dependent_rows(*binding), plan::is_counted(*binding), engine::kLongestSpelling,
       kMostBranches);
-  return spell_each(docket.query(*binding, sql).value_or(std::vector<Strings>{}),
-                    [](const Strings& row) { return row.at(0); });
+  docket.batch.ask(*binding, sql, [action](const std::vector<Strings>& rows) {
+    for (const Strings& row : rows) action(row.at(0));
+  });
 }
 
 // The one table of that name, or the one in the column's own schema.
@@ -108,21 +112,22 @@ void add_branches(Docket& docket, Leads& leads) {
     facts.check_interrupts();
     const std::optional<Fork> fork = fork_at(docket, column);
     if (!fork) continue;
-    for (const std::string& value : selecting_values(docket, *fork)) {
+    for_each_selecting_value(docket, *fork, [&, column, fork = *fork](const std::string& value) {
       Words words = split_words(value);
-      if (fork->is_key_value) {
-        if (words.empty() || !is_id_word(words.back())) continue;
+      if (fork.is_key_value) {
+        if (words.empty() || !is_id_word(words.back())) return;
         words.pop_back();
       }
       const rank::Mention mention = mentions.in(words);
       const std::optional<ColumnId> key = key_of(facts, column, mention);
-      if (!key) continue;
+      if (!key) return;
       Relationship sides = sides_of(docket.reading.contents, {column}, {*key});
-      sides.condition = {docket.address_of(fork->selector).second, ConditionKind::kSelects, value};
+      sides.condition = {docket.address_of(fork.selector).second, ConditionKind::kSelects, value};
       leads.add(sides, mention.is_whole ? kWholeNameProbability : kPartNameProbability, true,
                 {"another column selects the parent, and its value names the parent"});
-    }
+    });
   }
+  docket.batch.run();
 }
 
 }  // namespace spind::app

@@ -22,14 +22,15 @@ void find_broken(Docket& docket) {
   for (Evidence* row : suspects) {
     const std::optional<Binding> binding = docket.reader.bind(row->relationship);
     if (!binding || !is_enforced(*binding)) continue;
-    const std::optional<Tally> tally = docket.count(*binding);
-    if (!tally) continue;
-    row->tally = *tally;
-    row->is_queried = true;
-    if (tally->is_clean()) continue;
-    row->finding = Finding::kBrokenConstraint;
-    row->is_suggested = row->is_broken = true;
+    docket.batch.count(*binding, [row](const Tally& tally) {
+      row->tally = tally;
+      row->is_queried = true;
+      if (tally.is_clean()) return;
+      row->finding = Finding::kBrokenConstraint;
+      row->is_suggested = row->is_broken = true;
+    });
   }
+  docket.batch.run();
 }
 
 // Whether declared keys lead from one column to the other, as from a subtype's key.

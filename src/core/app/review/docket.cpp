@@ -1,6 +1,5 @@
 #include "core/app/review/docket.h"
 
-#include "core/app/advice.h"
 #include "core/model/subpath.h"
 
 namespace spind::app {
@@ -98,22 +97,6 @@ bool Docket::can_afford(const Binding& binding, std::uint64_t more_rows) {
 bool Docket::can_afford(const Binding& binding) {
   const Relationship& sides = binding.relationship;
   return can_afford(binding, rows_of(sides.ref, sides.ref_attnums[0]));
-}
-
-std::optional<std::vector<Strings>> Docket::query(const Binding& binding, const std::string& sql) {
-  try {
-    return read(reader.database(), binding, sql);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-std::optional<Tally> Docket::count(const Binding& binding) {
-  try {
-    return recount(reader.database(), binding);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
 }
 
 }  // namespace spind::app

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/app/reader.h"
+#include "core/app/advice.h"
 #include "core/app/reading.h"
 #include "core/rank/link.h"
 
@@ -32,11 +32,9 @@ class Docket {
   // Whether a query may read the dependent table and so many rows more.  It spends them.
   bool can_afford(const Binding& binding, std::uint64_t more_rows);
   bool can_afford(const Binding& binding);
-  // Nothing if the query fails.
-  std::optional<std::vector<Strings>> query(const Binding& binding, const std::string& sql);
-  std::optional<Tally> count(const Binding& binding);
 
   Reader reader;
+  Batch batch{reader.database()};
   Reading& reading;
   const rank::Facts& facts;
   const ColumnIds ids;

@@ -86,8 +86,8 @@ class Siblings {
 
  private:
   void add(const engine::Candidate& example, double score, Leads& leads) {
-    const Contents::TableRead& dep = contents_.table_of(example.dep[0]);
-    const Contents::TableRead& ref = contents_.table_of(example.ref[0]);
+    const TableEntry& dep = contents_.table_of(example.dep[0]);
+    const TableEntry& ref = contents_.table_of(example.ref[0]);
     const auto& namesakes = by_name_[dep.name];
     const std::string shared_schema = dep.schema == ref.schema ? "" : ref.schema;
     if (namesakes.size() == 1 ||
@@ -115,7 +115,7 @@ class Siblings {
     const auto all = std::span(contents_.columns).subspan(range.first_column, range.column_count);
     engine::Columns found;
     for (const std::string& name : names_of(columns)) {
-      const auto column = std::ranges::find(all, name, &Contents::ColumnRead::name);
+      const auto column = std::ranges::find(all, name, &ColumnEntry::name);
       if (column == all.end()) return {};
       found.push_back(range.first_column + static_cast<engine::ColumnId>(column - all.begin()));
     }
@@ -134,8 +134,9 @@ bool was_read(const Docket& docket, const Relationship& sides) {
     return docket.ids.of(sides) &&
            (!sides.has_condition() || docket.ids.of(sides.dep, sides.condition.attnum));
   }
-  const auto opened_it = [&](const Contents::TableRead& table) {
-    return table.id == sides.dep && contains(table.opened, sides.dep_attnums[0]);
+  const auto opened_it = [&](const TableEntry& table) {
+    return table.id == sides.dep &&
+           std::ranges::count(table.nested, sides.dep_attnums[0], &NestedColumn::attnum) > 0;
   };
   return docket.ids.of(sides.ref, sides.ref_attnums[0]) &&
          std::ranges::any_of(docket.reading.contents.tables, opened_it);

@@ -42,8 +42,8 @@ const Evidence* likeliest_loser(Docket& docket, engine::ColumnId id) {
 std::string why_unresolved(Docket& docket, engine::ColumnId id, bool is_nested) {
   if (const Evidence* loser = likeliest_loser(docket, id)) {
     const Relationship& sides = loser->relationship;
-    const std::vector<Contents::TableRead>& tables = docket.reading.contents.tables;
-    const auto parent = std::ranges::find(tables, sides.ref, &Contents::TableRead::id);
+    const std::vector<TableEntry>& tables = docket.reading.contents.tables;
+    const auto parent = std::ranges::find(tables, sides.ref, &TableEntry::id);
     return subst("the name points to %s, but %s", docket.reader.catalog().quoted(parent->name),
                  loser->tally.reaches(docket.threshold)
                      ? loser->reasons.at(0)

@@ -1,6 +1,7 @@
 #include "core/app/review/verdicts.h"
 
 #include <cmath>
+#include <deque>
 
 #include "core/app/suggestions.h"
 #include "core/model/confidence.h"
@@ -33,24 +34,29 @@ constexpr double kSparse = 0.1;
 
 class Inquiry {
  public:
-  Inquiry(Docket& docket, const Binding& binding, const Lead& lead, const Tally& tally,
-          bool is_queried)
+  Inquiry(Docket& docket, const Binding& binding, const Lead& lead)
       : docket_(docket),
         facts_(docket.facts),
+        binding_(binding),
         lead_(lead),
         columns_(docket.ids.of(binding.relationship)),
-        row_{.relationship = binding.relationship, .tally = tally, .is_queried = is_queried} {
-    if (is_text() && tally.orphan_rows > 0 && lead.probability > 0) try_as_list(binding);
-    if (row_.relationship.subpath.empty() && !tally.reaches(docket.threshold)) {
-      count_near_misses(binding);
-    }
-    was_ranked_ = row_.relationship.is_plain() && tally.reaches(docket.threshold) && columns_ &&
-                  facts_.keys.find(columns_->ref) != rank::kNoKey && !sees_heirs(binding);
+        row_{.relationship = binding.relationship} {}
+
+  // Asks the docket's batch what else the verdict needs.
+  void start(const Tally& tally, bool is_queried) {
+    is_counted_ = true;
+    row_.tally = tally;
+    row_.is_queried = is_queried;
+    if (is_text() && tally.orphan_rows > 0 && lead_.probability > 0 && try_as_list()) return;
+    count_near_misses();
   }
 
   // Nothing if there is no more to say than the ranking has said.
   std::optional<Evidence> verdict() && {
+    if (!is_counted_) return std::nullopt;
     const Relationship& sides = row_.relationship;
+    was_ranked_ = sides.is_plain() && row_.tally.reaches(docket_.threshold) && columns_ &&
+                  facts_.keys.find(columns_->ref) != rank::kNoKey && !sees_heirs(binding_);
     row_.reasons = lead_.reasons;
     double score = was_ranked_ ? 0 : score_of_values();
     if (lead_.earlier_score > score && has_decayed()) {
@@ -94,27 +100,33 @@ class Inquiry {
            (row_.relationship.is_plain() && !was_ranked_ && row_.tally.matched() > 0);
   }
 
-  // A list has more items than rows, and many more of them have a parent.
-  void try_as_list(const Binding& whole) {
-    Relationship sides = whole.relationship;
+  // A list has more items than rows, and many more of them have a parent.  Returns whether it asks.
+  bool try_as_list() {
+    Relationship sides = binding_.relationship;
     sides.subpath = kListItems;
     const std::optional<Binding> items = docket_.reader.bind(sides);
-    if (!items || !type_mismatch(*items).empty() || !docket_.can_afford(*items)) return;
-    const std::optional<Tally> tally = docket_.count(*items);
-    const Tally& rows = row_.tally;
-    if (tally && tally->total > rows.total && tally->coverage() > rows.coverage() &&
-        4 * (tally->matched() - rows.matched()) > rows.orphan_rows) {
-      row_ = {.relationship = sides, .tally = *tally, .is_queried = true};
-    }
+    if (!items || !type_mismatch(*items).empty() || !docket_.can_afford(*items)) return false;
+    const auto take = [this, sides](const Tally& tally) {
+      const Tally& rows = row_.tally;
+      if (tally.total > rows.total && tally.coverage() > rows.coverage() &&
+          4 * (tally.matched() - rows.matched()) > rows.orphan_rows) {
+        row_ = {.relationship = sides, .tally = tally, .is_queried = true};
+      }
+      count_near_misses();
+    };
+    docket_.batch.count(*items, take, [this](const std::string&) { count_near_misses(); });
+    return true;
   }
 
-  void count_near_misses(const Binding& binding) {
-    const std::string is_near = plan::is_near_miss(binding);
-    if (is_near.empty() || !docket_.can_afford(binding)) return;
-    const auto rows = docket_.query(
-        binding, subst("SELECT count(*) FROM %s AS dep WHERE %s AND %s",
-                       plan::dependent_rows(binding), plan::is_orphan(binding), is_near));
-    if (rows) near_misses_ = std::stoll(rows->at(0).at(0));
+  void count_near_misses() {
+    if (!row_.relationship.subpath.empty() || row_.tally.reaches(docket_.threshold)) return;
+    const std::string is_near = plan::is_near_miss(binding_);
+    if (is_near.empty() || !docket_.can_afford(binding_)) return;
+    docket_.batch.ask(
+        binding_,
+        subst("SELECT count(*) FROM %s AS dep WHERE %s AND %s", plan::dependent_rows(binding_),
+              plan::is_orphan(binding_), is_near),
+        [this](const std::vector<Strings>& rows) { near_misses_ = std::stoll(rows.at(0).at(0)); });
   }
 
   [[nodiscard]] std::uint64_t duplicates() const {
@@ -221,10 +233,12 @@ class Inquiry {
 
   Docket& docket_;
   const rank::Facts& facts_;
+  const Binding& binding_;
   const Lead& lead_;
   std::optional<engine::Candidate> columns_;
   Evidence row_;
   std::int64_t near_misses_ = 0;
+  bool is_counted_ = false;
   bool was_ranked_ = false;
 };
 
@@ -270,22 +284,22 @@ void follow_leads(Docket& docket, Leads leads) {
   }
   const std::map<Relationship, Tally> measured = docket.reading.measure(for_engine);
 
+  std::deque<Inquiry> inquiries;
   for (const auto& [probability, binding] : open) {
     docket.facts.check_interrupts();
     const Lead& lead = leads.at(binding.relationship);
-    const Evidence* known = docket.find(binding.relationship);
-    const auto by_engine = measured.find(binding.relationship);
-    const bool is_queried = known == nullptr && by_engine == measured.end();
-    std::optional<Tally> tally;
-    if (!is_queried) {
-      tally = known != nullptr ? known->tally : by_engine->second;
+    Inquiry& inquiry = inquiries.emplace_back(docket, binding, lead);
+    if (const Evidence* known = docket.find(binding.relationship)) {
+      inquiry.start(known->tally, false);
+    } else if (const auto found = measured.find(binding.relationship); found != measured.end()) {
+      inquiry.start(found->second, false);
     } else if (lead.earlier_score || lead.is_approved || docket.can_afford(binding)) {
-      tally = docket.count(binding);
+      docket.batch.count(binding, [&inquiry](const Tally& tally) { inquiry.start(tally, true); });
     }
-    if (!tally) continue;
-    if (auto row = Inquiry(docket, binding, lead, *tally, is_queried).verdict()) {
-      docket.enter(std::move(*row));
-    }
+  }
+  docket.batch.run();
+  for (Inquiry& inquiry : inquiries) {
+    if (auto row = std::move(inquiry).verdict()) docket.enter(std::move(*row));
   }
 }
 

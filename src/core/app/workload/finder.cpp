@@ -33,7 +33,7 @@ JoinFinder::Sides sides_of(const auto& pairs) {
 
 JoinFinder::JoinFinder(Database& database, const Contents& contents) {
   Oids tables;
-  for (const Contents::TableRead& table : contents.tables) {
+  for (const TableEntry& table : contents.tables) {
     tables.insert(table.id);
     file(tables_, table.id, table.schema, table.name);
   }

@@ -76,7 +76,7 @@ class Gatherer {
   Gatherer(Database& database, Scan& scan, const Contents& contents)
       : database_(database), scan_(scan), finder_(database, contents) {
     Oids ids;
-    for (const Contents::TableRead& table : contents.tables) ids.insert(table.id);
+    for (const TableEntry& table : contents.tables) ids.insert(table.id);
     tables_ = array_of(ids);
     database.query(kEqualsOperators, {}, [&](Row row) { equals_.insert(row.take<Oid>()); });
   }

@@ -24,6 +24,7 @@ bool is_stamp(const Catalog& catalog, const Column& column) {
 }  // namespace
 
 Statement recount(const Subject& subject, Saving saving, const Strings& columns) {
+  if (subject.binding.catalog.server->schema.empty()) return "";
   const Table& table = changed_table(subject.binding, saving);
   const std::string overlap = columns.empty() ? ""
                                               : subst(" AND dep_columns && ARRAY[%s]",

@@ -245,10 +245,12 @@ Steps repair_script(const Subject& subject, const std::optional<std::string>& st
 
   const Selection selection(subject, saving);
   if (selection.rows == 0) {
-    return as_script(binding,
-                     {{do_block(binding, {recount(subject, saving, binding.dep_columns())}),
-                       "ACCESS SHARE on both tables",
-                       "Changes no row, and counts again." + selection.left_alone}});
+    return as_script(
+        binding, {{do_block(binding, {recount(subject, saving, binding.dep_columns())}),
+                   "ACCESS SHARE on both tables",
+                   (binding.catalog.server->schema.empty() ? "Changes no row."
+                                                           : "Changes no row, and counts again.") +
+                       selection.left_alone}});
   }
   Change change(subject, binding, saving, columns_changed_by(binding, saving));
   change.targets = selection.targets();

@@ -33,7 +33,7 @@ std::string follow(const Catalog& catalog, Operand column, std::string_view subp
     column = *elements;
   }
   if (column.is_domain && column.is_document()) reached += "::" + column.type->sql;
-  if (column.is(type::kJson)) reached = subst("%s(%s)", catalog.server->json_to_jsonb, reached);
+  if (column.is(type::kJson)) reached = subst(catalog.server->json_to_jsonb, reached);
   for (const auto& [step, key] : steps_of(subpath)) {
     if (key) {
       reached += subst(" -> %s::text", sql_literal(*key));

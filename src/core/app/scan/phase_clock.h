@@ -7,7 +7,7 @@
 
 #include "core/engine/job.h"
 
-namespace spind::pg {
+namespace spind::app {
 
 inline constexpr std::array<const char*, 8> kPhaseNames{"read",       "sort", "merge", "validate",
                                                         "candidates", "keys", "rank",  "store"};
@@ -31,4 +31,4 @@ class PhaseClock {
   Clock::duration divisible_{};
 };
 
-}  // namespace spind::pg
+}  // namespace spind::app

@@ -1,10 +1,10 @@
-#include "pg/run/phase_clock.h"
+#include "core/app/scan/phase_clock.h"
 
 #include <utility>
 
 #include "core/model/json.h"
 
-namespace spind::pg {
+namespace spind::app {
 namespace {
 
 double seconds(PhaseClock::Clock::duration time) {
@@ -31,4 +31,4 @@ std::string PhaseClock::as_json() {
   return json.text();
 }
 
-}  // namespace spind::pg
+}  // namespace spind::app

@@ -8,11 +8,8 @@
 
 #include "core/app/request.h"
 #include "core/engine/model.h"
-#include "pg/server.h"
 
-namespace spind::pg {
-
-using app::Compare;
+namespace spind::app {
 
 enum class Method : std::uint8_t {
   kInt16,
@@ -39,13 +36,12 @@ enum class Method : std::uint8_t {
 };
 
 struct Encoding {
-  Method method = Method::kPrinted;
+  Method method = Method::kBytes;
   engine::ClassId value_class = engine::kTextClass;
-  // The function of kPrinted or kCast.
-  Oid function = InvalidOid;
-  bool is_by_value = false;
+  Oid type = type::kText;  // no domain
+  char category = 'S';     // pg_type.typcategory
   // A nondeterministic collation, which then decides whether two strings are equal.
-  Oid collation = InvalidOid;
+  Oid collation = 0;
 
   bool operator==(const Encoding&) const = default;
 };
@@ -54,21 +50,41 @@ enum class Document : std::uint8_t { kNone, kJson, kJsonb };
 
 // For the values inside an array, a document or an array of documents.
 struct NestedEncoding {
-  bool is_array = false;
   Document document = Document::kNone;
-  Oid element_type = InvalidOid;
-  int16 element_length = 0;
-  bool element_is_by_value = false;
-  char element_alignment = 0;
+  Oid element_type = 0;  // of an array
   Encoding element;
   // In a document.  Its strings are plain text.
   Encoding number;
   Encoding boolean;
+
+  [[nodiscard]] bool is_array() const { return element_type != 0; }
+};
+
+// Of a type, or of the one that a domain is over.
+struct BaseType {
+  Oid id = 0;
+  char category = 'U';
+  Oid element = 0;  // of an array
+  bool is_enum = false;
+  bool is_citext = false;
+  bool has_btree_equality = false;
+};
+
+// What a host knows of types, and of their operators.
+class Types {
+ public:
+  virtual ~Types() = default;
+
+  virtual BaseType base_of(Oid type) = 0;
+  virtual std::string title_of(Oid type) = 0;
+  virtual bool is_deterministic(Oid collation) = 0;
+  // The operator LIKE, for the name of a table or "table.column".
+  virtual bool is_like(const std::string& name, const std::string& pattern) = 0;
 };
 
 class ValueClasses {
  public:
-  explicit ValueClasses(Compare compare) : compare_(compare) {}
+  ValueClasses(Types& types, Compare compare) : types_(types), compare_(compare) {}
 
   // Returns nothing if values of the type cannot be compared.
   std::optional<Encoding> encoding_for(Oid type, Oid collation);
@@ -76,12 +92,13 @@ class ValueClasses {
   std::optional<NestedEncoding> nested_encoding_for(Oid type, Oid collation);
 
  private:
-  std::optional<Encoding> by_value(Oid type, Oid collation);
-  engine::ClassId class_of(Oid type, Oid collation = InvalidOid);
+  const BaseType& base_of(Oid type);
+  engine::ClassId class_of(Oid type, Oid collation = 0);
 
+  Types& types_;
   Compare compare_;
+  std::map<Oid, BaseType> bases_;
   std::map<std::pair<Oid, Oid>, engine::ClassId> classes_;
-  std::map<std::pair<Oid, Oid>, std::optional<Encoding>> known_;
 };
 
-}  // namespace spind::pg
+}  // namespace spind::app
