@@ -10,14 +10,12 @@
 #include "client/output.h"
 #include "client/password.h"
 #include "client/signals.h"
+#include "core/app/settings.h"
 
 namespace spind::client {
 namespace {
 
 constexpr int kTickMilliseconds = 100;
-
-// Anyone who may create a function on the user's path could otherwise run code as the user.
-constexpr char kSecurePath[] = "pg_catalog, pg_temp";
 
 // libpq writes a line for each attempt to connect, and indents its advice below it.
 std::string in_one_line(std::string_view message) {
@@ -148,7 +146,7 @@ void Connection::learn_search_path() {
 }
 
 Overrides Connection::overrides_with(Overrides more) const {
-  more.emplace("search_path", kSecurePath);
+  more.emplace(app::kSafeSearchPath.name, app::kSafeSearchPath.value);
   more.insert(overrides_.begin(), overrides_.end());
   return more;
 }

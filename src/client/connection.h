@@ -79,6 +79,7 @@ class Connection {
 
   // For every later query.
   void set(const std::string& name, const std::string& value) { overrides_[name] = value; }
+  [[nodiscard]] const Overrides& overrides() const { return overrides_; }
 
   // Runs one statement, with only pg_catalog on the search path.
   Result query(std::string_view sql, const Parameters& parameters = {}, Watcher* watcher = nullptr,

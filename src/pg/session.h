@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <utility>
 
+#include "core/app/settings.h"
 #include "pg/guard.h"
 
 extern "C" {
@@ -17,16 +18,12 @@ extern "C" {
 
 namespace spind::pg {
 
-struct Setting {
-  const char* name;
-  const char* value;
-};
-
-inline constexpr Setting kSafeSearchPath{"search_path", "pg_catalog, pg_temp"};
+using app::kSafeSearchPath;
+using app::Setting;
 
 // Also undoes any setting that the action changes.
-template <typename Action>
-void with_settings(std::initializer_list<Setting> settings, Action action) {
+template <typename Action, typename Settings = std::initializer_list<Setting>>
+void with_settings(const Settings& settings, Action action) {
   const int level = NewGUCNestLevel();
   guarded([&] {
     for (const Setting& setting : settings) {

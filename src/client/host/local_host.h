@@ -6,6 +6,7 @@
 
 #include "client/connection.h"
 #include "client/host/listener.h"
+#include "client/signals.h"
 #include "core/app/arguments.h"
 #include "core/app/host.h"
 
@@ -24,6 +25,7 @@ class LocalHost {
   [[nodiscard]] app::Request request_for(const app::Arguments& arguments);
 
  private:
+  SignalCatcher signals_;
   std::unique_ptr<RemoteDatabase> database_;
   app::Host core_;
 };

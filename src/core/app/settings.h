@@ -36,7 +36,19 @@ struct Settings {
   [[nodiscard]] std::uint64_t read_bytes_per_second() const {
     return static_cast<std::uint64_t>(read_rate_kb) * 1024;
   }
+  [[nodiscard]] double blocks_per_second(std::uint64_t block_bytes) const {
+    return static_cast<double>(read_bytes_per_second()) / static_cast<double>(block_bytes);
+  }
 };
+
+// One of the server's own.
+struct Setting {
+  const char* name;
+  const char* value;
+};
+
+// Anyone who may create a function on the user's path could otherwise run code as the user.
+inline constexpr Setting kSafeSearchPath{"search_path", "pg_catalog, pg_temp"};
 
 enum class Unit : std::uint8_t { kNone, kKilobytes, kMilliseconds };
 

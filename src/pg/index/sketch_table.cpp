@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include "core/app/scan/sharing.h"
 
 #include "core/engine/buffer.h"
 #include "core/search/index.h"
@@ -199,7 +200,9 @@ TableSketch sketch_table(Inventory& inventory, engine::TableId id, BufferAccessS
     return sketch.obstacle;
   };
   if (table.leaves) {
-    with_sequential_scans([&] { read(parts_of(table, throttled(MaxBlockNumber))); });
+    with_sequential_scans([&] {
+      read(parts_of(table, app::throttled(MaxBlockNumber, settings().blocks_per_second(BLCKSZ))));
+    });
   } else if (const Obstacle obstacle = as_restricted_reader(table.id, inventory.patience, [&] {
                with_callers_search_path([&] { read({{table.id, Access::kQuery}}); });
                return sketch.obstacle;

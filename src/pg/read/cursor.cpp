@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/app/scan/tokens.h"
 #include "pg/catalog/lock_watch.h"
 #include "pg/catalog/privileges.h"
 #include "pg/datums.h"
@@ -223,17 +224,7 @@ Obstacle lock_and_read(ScanTarget& target, const std::vector<std::string>& names
 void install_cursor_hook() { next_planner_hook = std::exchange(planner_hook, plan_as_owner); }
 
 void with_fixed_printing(const std::function<void()>& action) {
-  with_settings({kSafeSearchPath,
-                 {"DateStyle", "ISO, MDY"},
-                 {"IntervalStyle", "postgres"},
-                 {"TimeZone", "UTC"},
-                 {"extra_float_digits", "1"},
-                 {"bytea_output", "hex"},
-                 {"lc_monetary", "C"},
-                 {"lc_numeric", "C"},
-                 {"lc_time", "C"},
-                 {"quote_all_identifiers", "off"}},
-                action);
+  with_settings(app::kFixedPrinting, action);
 }
 
 Obstacle scan(ScanTarget& target, const std::vector<std::string>& columns,

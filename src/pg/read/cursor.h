@@ -22,7 +22,6 @@ namespace spind::pg {
 // Installs the planner hook, which does nothing to any other query.
 void install_cursor_hook();
 
-// Tokens are made under these settings, as some come from how a value prints.
 void with_fixed_printing(const std::function<void()>& action);
 
 enum class Access : std::uint8_t {

@@ -1,5 +1,6 @@
 #include "pg/read/numeric.h"
 
+#include "core/app/scan/tokens.h"
 #include "pg/server.h"
 
 namespace spind::pg {
@@ -16,9 +17,7 @@ std::size_t printed_digits(std::string_view stored) {
 
 engine::Token any_numeric_token(const engine::TokenMaker& maker, std::string_view stored) {
   const std::uint16_t header = numeric_word(stored, 0);
-  if (header == 0xD000) return maker.printed_number("Infinity");
-  if (header == 0xF000) return maker.printed_number("-Infinity");
-  if (header >= 0xC000) return maker.printed_number("NaN");
+  if (const char* special = app::special_numeric(header)) return maker.printed_number(special);
 
   engine::Decimal value;
   if (is_short_numeric(header)) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/app/scan/sharing.h"
 #include "pg/catalog/relations.h"
 #include "pg/read/read_job.h"
 #include "pg/session.h"
@@ -15,16 +16,6 @@ extern "C" {
 
 namespace spind::pg {
 namespace {
-
-// Rough costs, in values, that decide whether workers are worth starting.
-constexpr std::uint64_t kValuesPerBlock = 512;
-constexpr std::uint64_t kValuesPerCursor = 2048;
-// A task ends its last chunk early, so it should hold several.
-constexpr std::uint64_t kLeastTaskBlocks = 2048;
-constexpr std::uint64_t kMostTaskBlocks = 32768;
-constexpr std::uint64_t kTasksPerProcess = 16;
-constexpr std::uint64_t kThrottledTasksPerSecond = 10;
-constexpr std::uint64_t kMostBlocksPerLock = 1024;
 
 // An error is better than hidden rows, should a policy appear on a table.
 constexpr Setting kNoHiddenRows{"row_security", "off"};
@@ -80,21 +71,10 @@ class Reader {
     Obstacle obstacle{};
   };
 
-  [[nodiscard]] std::uint64_t blocks_per_task() const {
-    std::uint64_t total = 0;
-    for (const TableEntry& table : inventory_.tables) {
-      if (!table.leaves) continue;
-      for (const Leaf& leaf : *table.leaves) total += leaf.blocks;
-    }
-    const engine::Tuning& tuning = leader_.tuning;
-    const std::uint64_t least = tuning.min_parallel_values == 0 ? 1 : kLeastTaskBlocks;
-    return throttled(
-        std::clamp(total / (kTasksPerProcess * tuning.processes), least, kMostTaskBlocks));
-  }
-
   // Splits large heaps, and gathers small partitions.
   void plan_stored_tables(std::vector<Planned>& shared, std::vector<Planned>& own) const {
-    const std::uint64_t most = blocks_per_task();
+    const std::uint64_t most = app::blocks_per_task(app::blocks_in(inventory_), leader_.tuning,
+                                                    settings().blocks_per_second(BLCKSZ));
     for (engine::TableId id = 0; id < inventory_.tables.size(); ++id) {
       const TableEntry& table = inventory_.tables[id];
       std::vector<Planned>& tasks = table.is_temporary ? own : shared;
@@ -144,8 +124,7 @@ class Reader {
     engine::Job<ReadJob> job(leader_, {options_.needs_rows(), options_.for_suggestions,
                                        settings().read_bytes_per_second() / processes});
     for (const Planned& part : planned) {
-      job.add(task_for(part),
-              part.blocks * kValuesPerBlock + part.targets.size() * kValuesPerCursor);
+      job.add(task_for(part), app::cost_of_reading(part.blocks, part.targets.size()));
     }
     job.run(processes);
 
@@ -186,16 +165,10 @@ class Reader {
 
 }  // namespace
 
-std::uint64_t throttled(std::uint64_t blocks) {
-  const std::uint64_t rate = settings().read_bytes_per_second();
-  return rate == 0 ? blocks
-                   : std::clamp<std::uint64_t>(rate / BLCKSZ / kThrottledTasksPerSecond, 1, blocks);
-}
-
 std::vector<ScanTarget> parts_of(const TableEntry& table, std::uint64_t most_blocks) {
   std::vector<ScanTarget> targets;
   if (!table.leaves) return targets;
-  const std::uint64_t most = std::min(most_blocks, kMostBlocksPerLock);
+  const std::uint64_t most = std::min(most_blocks, app::kMostBlocksPerLock);
   for (const Leaf& leaf : *table.leaves) {
     const Access access = leaf.relid == table.id ? Access::kTable : Access::kPartition;
     const std::uint64_t parts =

@@ -21,8 +21,6 @@ Obstacle as_restricted_reader(Oid relid, Patience& patience,
 
 // A table's leaves, in parts so short that a lock is soon released even if they have no live row.
 std::vector<ScanTarget> parts_of(const TableEntry& table, std::uint64_t most_blocks);
-// The blocks that spind.read_rate allows in a moment, or else this many.
-std::uint64_t throttled(std::uint64_t blocks);
 
 enum class Shards : std::uint8_t { kReadByQuery, kLeaveToNodes };
 

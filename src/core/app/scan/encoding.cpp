@@ -3,8 +3,6 @@
 namespace spind::app {
 namespace {
 
-constexpr Oid kXml = 142;
-
 // What `value::text` gives, leaving aside casts that users defined.
 Method method_for_text(Oid id) {
   switch (id) {
@@ -21,7 +19,7 @@ Method method_for_text(Oid id) {
       return Method::kUuid;
     case type::kText:
     case type::kVarchar:
-    case kXml:
+    case type::kXml:
       return Method::kBytes;
     case type::kBpchar:
       return Method::kBlankPadded;

@@ -9,11 +9,31 @@
 #include <string_view>
 
 #include "core/app/scan/speller.h"
+#include "core/app/settings.h"
 #include "core/engine/token_maker.h"
 
 namespace spind::app {
 
 inline constexpr std::int64_t kMicrosecondsPerDay = 86'400'000'000;
+
+// Tokens are made under these settings, as some come from how a value prints.
+inline constexpr std::array<Setting, 10> kFixedPrinting{{kSafeSearchPath,
+                                                         {"DateStyle", "ISO, MDY"},
+                                                         {"IntervalStyle", "postgres"},
+                                                         {"TimeZone", "UTC"},
+                                                         {"extra_float_digits", "1"},
+                                                         {"bytea_output", "hex"},
+                                                         {"lc_monetary", "C"},
+                                                         {"lc_numeric", "C"},
+                                                         {"lc_time", "C"},
+                                                         {"quote_all_identifiers", "off"}}};
+
+// How a numeric with this header or sign prints, if it is no number.
+constexpr const char* special_numeric(std::uint16_t header) {
+  if (header == 0xD000) return "Infinity";
+  if (header == 0xF000) return "-Infinity";
+  return header >= 0xC000 ? "NaN" : nullptr;
+}
 
 template <typename T>
 std::string_view bytes_of(const T& value) {
