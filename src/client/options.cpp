@@ -60,7 +60,7 @@ constexpr Known kOptions[] = {
     {"top", Takes::kCount, 'k'},
 };
 constexpr std::string_view kCommonOptions =
-    "dbname host port username no-password password quiet set";
+    "dbname host port username no-password password quiet state set";
 
 // Each takes a connection.
 constexpr int kMostJobs = 64;

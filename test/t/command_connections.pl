@@ -44,7 +44,7 @@ prints([ 'suggest', $uri ], $listed, 'a URI on its own');
 
 fails_with(['suggest'], qr/connection to server on socket .* failed: .*Is the server running.*/, 'no server');
 fails_with([ 'index', @server, '-d', 'bare' ],
-    qr/extension "spind" does not exist\nspind: hint: Run CREATE EXTENSION spind in database "bare"\./, 'no extension');
+    qr/"index" needs the extension\nspind: hint: Run CREATE EXTENSION spind in database "bare"\./, 'no extension');
 fails_with([ 'suggest', @server, '-U', 'ann' ], qr/.*no password supplied/, 'no password, and no terminal');
 {
     local $ENV{PGPASSWORD} = 'wrong';
@@ -63,6 +63,7 @@ fails_with([ 'suggest', @server ],
         qr/version mismatch: this command is \Q$version\E, .* is 0\.0\.1; run ALTER EXTENSION spind UPDATE there\n.*--state.*/,
         'and where it does not, the command does');
 }
+prints([ 'discover', 'shop', @server, '--state', "$folder/state" ], $listed, '--state needs no matching extension');
 sql(sprintf $set_version, $version);
 
 sub await_screen
@@ -92,6 +93,7 @@ sub is_cancelled
 is_cancelled('Ctrl-C', sub { $_[0]{in} = "\cC"; $_[0]{process}->pump while length $_[0]{in}; 2 });
 my $terminate = sub { $_[0]{process}->signal('TERM'); 15 };
 is_cancelled('SIGTERM', $terminate);
+is_cancelled('SIGTERM without the extension', $terminate, '--state', "$folder/state");
 {
     local $ENV{PGOPTIONS} = '-c spind.read_rate=1kB';
     my $run = start_spind('discover', 'shop', @server);

@@ -84,8 +84,8 @@ sub load_tables
 sub test_runs
 {
     fails_with(['suggest'], qr/there are no stored results.*\nspind: hint: Run "spind discover" first\./, 'no run yet');
-    fails_with([ 'discover', '--threshold=2' ], qr/.*threshold(?s:.*)/, 'the core judges the values');
-    fails_with([qw(discover --max-arity 0)], qr/--max-arity must be .*\n.*Leave out the option .*/, 'and names the option');
+    fails_with([ 'discover', '-q', '--threshold=2' ], qr/.*threshold(?s:.*)/, 'the core judges the values');
+    fails_with([qw(discover -q --max-arity 0)], qr/--max-arity must be .*\n.*Leave out the option .*/, 'and names the option');
     fails_with(['changes'], qr/there are no stored results.*\n.*/, 'no changes is no news before a run');
     prints([qw(list decisions)], qr/\ANo decisions/, 'no decisions');
     is_deeply([ glob "$folder/spind/*" ], [], 'reading has made no state file');
@@ -104,6 +104,7 @@ sub test_runs
         local $ENV{PGOPTIONS} = '-c default_transaction_read_only=on';
         my $run = prints(['discover'], qr/0\.9985 +3 /, 'so does a read-only run');
         like($run->{error}, qr/^spind: notice: .*read-only(?s:.*)^spind: hint: With --state/m, 'which says why, and what helps');
+        prints([ 'discover', '--state', "$folder/own" ], $row, '--state gives suggestions there');
     }
     spind(qw(discover public -n odd --label=all --threshold 0.95 --max-arity=1 --search=keys --nulls=unique
           --duplicates=unaware --compare=text --exclude=a% --exclude b"\\c --include-empty -j 1
@@ -160,12 +161,6 @@ sub test_checks
     is(spind('check')->{error}, "spind: warning: found orphans in 1 of 1 relationships\n", 'and says why');
     prints([qw(check --max-orphans 3)], qr/^ *$id +3 +3  public\.orders/m, 'and with 0 if they are tolerated');
     fails_with([qw(check --max-orphans -1)], qr/--max-orphans needs a whole number.*$try_help/, 'a negative tolerance');
-    {
-        my $holder = hold('LOCK orders');
-        prints([qw(check --max-orphans 3 --set spind.lock_wait=10ms)], qr/not_checked .*: a table stayed locked/,
-            'and with 2 if it could not count', 2);
-        $holder->quit;
-    }
     return;
 }
 
@@ -199,6 +194,15 @@ sub test_lists
         is_as_before("@$command", $json);
     }
     sql('DELETE FROM orders WHERE customer_id = 9003');
+    return;
+}
+
+sub test_locked_check
+{
+    my $holder = hold('LOCK orders');
+    prints([qw(check --max-orphans 3 --set spind.lock_wait=10ms)], qr/not_checked .*: a table stayed locked/,
+        'check exits with 2 if it could not count', 2);
+    $holder->quit;
     return;
 }
 
@@ -244,7 +248,9 @@ sub test_sharing_decisions
         'import names what does not fit');
     fails_with([ 'import', "$file.none" ], qr/could not read file .*\n.*/, 'a missing file');
     fails_with([qw(import -)], qr/standard input is empty/, 'no input');
-    prints([ 'import', $file ], qr/\AImported 2 decisions/, 'import a file as Windows saves it');
+    ok(IPC::Run::run([ qw(spind import - --state), "$file.state" ], '<', $file, '>', \my $confirmation), 'import from a pipe');
+    is($confirmation, "Imported 2 decisions.\n", 'of a file as Windows saves it');
+    prints([ 'import', "$file.state" ], qr/\AImported 2 decisions/, 'import a state file');
     is(spind(qw(export decisions))->{out}, $exported, 'the decisions are back');
     spind('retract', $declared);
     return;
@@ -398,7 +404,7 @@ sub test_output_files
     return;
 }
 
-for my $way (1)
+for my $way (1, 0)
 {
     $has_extension = $way;
     note $has_extension ? 'with the extension' : 'without the extension';
@@ -407,6 +413,7 @@ for my $way (1)
     test_one_suggestion();
     test_checks();
     test_lists();
+    test_locked_check() if $has_extension;
     test_repairs();
     test_sharing_decisions();
     test_odd_names();

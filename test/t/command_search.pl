@@ -20,6 +20,8 @@ add_overloads();
 my $example = qq{{"t": "Team 1", "p": ["Player 3"], "line\\nbreak": "?"}};
 
 fails_with([ 'search', $example ], qr/the search index has no column .*\n.*"spind index SCHEMA".*/, 'no index');
+fails_with([ @$_, '--state', "$folder/state" ], qr/"$_->[0]" needs the extension\nspind: hint: Leave out --state\./,
+    "$_->[0] with --state") for ['index'], [qw(joinable players name)], [ 'search', $example ];
 prints(['index'], qr/^ *2 +0 +0 +9  public$/m, 'index reads the current schema');
 prints([qw(index public --force --format csv)], qr/^public,2,0,0,4,9$/m, 'and again by force');
 prints([qw(joinable players team_id -k 1)], qr/^ *1 +1\.00  sketch +public\.teams \(id\)\n\z/m, 'joinable');

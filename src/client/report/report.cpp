@@ -7,6 +7,7 @@
 #include "client/commands/commands.h"
 #include "client/output.h"
 #include "client/report/data.h"
+#include "client/signals.h"
 
 namespace spind::client {
 namespace {
@@ -31,6 +32,7 @@ int report(Service& service, const Options& options) {
   const std::string data = replaced(report_data(service, options), "<", "\\u003c");
   const std::string script = std::string(assets::page_js) + assets::tables_js + assets::diagram_js +
                              assets::list_js + assets::detail_js + "start();\n";
+  check_signals();
   write_output(options.value("output"), subst(assets::page_html, assets::page_css, data, script));
   return kSuccess;
 }

@@ -2,6 +2,7 @@
 
 #include "client/assets.h"
 #include "client/services/extension.h"
+#include "client/services/local.h"
 
 namespace spind::client {
 namespace {
@@ -31,9 +32,10 @@ Failure mismatch(Connection& connection, const std::string& schema, const std::s
 
 }  // namespace
 
-std::unique_ptr<Service> choose_service(Connection& connection, const Options& /*options*/) {
+std::unique_ptr<Service> choose_service(Connection& connection, const Options& options) {
   // The server would refuse to send bytes that are not UTF-8.
   if (connection.server_encoding() == "SQL_ASCII") connection.use_server_encoding();
+  if (options.has("state")) return local_service(connection, options, "Leave out --state.");
 
   const Result found = connection.query(
       "SELECT extnamespace::regnamespace, extversion,"
@@ -43,10 +45,10 @@ std::unique_ptr<Service> choose_service(Connection& connection, const Options& /
   const std::string version = found.text(0, 1);
   const std::string available = found.text(0, 2);
   if (version.empty()) {
-    throw Failure{"extension \"spind\" does not exist",
-                  subst(R"(%s CREATE EXTENSION spind in database "%s".)",
-                        available.empty() ? "Install it on the server, then run" : "Run",
-                        connection.database_name())};
+    return local_service(connection, options,
+                         subst(R"(%s CREATE EXTENSION spind in database "%s".)",
+                               available.empty() ? "Install it on the server, then run" : "Run",
+                               connection.database_name()));
   }
   if (without_patch_level(version) != without_patch_level(assets::version)) {
     throw mismatch(connection, schema, version, available);
