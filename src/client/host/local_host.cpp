@@ -40,6 +40,7 @@ class RemoteScan final : public app::Scan {
 
   void close() override {
     files_.remove(0, files_.next_id());
+    catch_up();
     // What the server's own grammar refuses, the extension passes over too.
     const int grammar = parser_version() / 10000;
     if (unparsed_ == 0 || database_.server().version / 10000 <= grammar) return;
