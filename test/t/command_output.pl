@@ -86,6 +86,8 @@ sub test_runs
     fails_with(['suggest'], qr/there are no stored results.*\nspind: hint: Run "spind discover" first\./, 'no run yet');
     fails_with([ 'discover', '-q', '--threshold=2' ], qr/.*threshold(?s:.*)/, 'the core judges the values');
     fails_with([qw(discover -q --max-arity 0)], qr/--max-arity must be .*\n.*Leave out the option .*/, 'and names the option');
+    fails_with([ 'discover', '-q', 'odd,public' ], qr/.*\n.*pass each as an argument of its own: 'odd', 'public'\./, 'a list');
+    fails_with([qw(discover -q public.orders)], qr/.*\n.*pass --table='public\.orders'\./, 'a table for a schema');
     fails_with(['changes'], qr/there are no stored results.*\n.*/, 'no changes is no news before a run');
     prints([qw(list decisions)], qr/\ANo decisions/, 'no decisions');
     is_deeply([ glob "$folder/spind/*" ], [], 'reading has made no state file');

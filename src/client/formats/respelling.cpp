@@ -9,7 +9,7 @@ namespace spind::client {
 namespace {
 
 struct Respelling {
-  std::string_view sql;    // "#" stands for a number, and "*" for words in lower case
+  std::string_view sql;    // "#" stands for a number, "*" for a choice, and "@" for literals
   std::string_view shell;  // "%1" stands for the first of those, and "%2" for the second
 };
 
@@ -38,7 +38,9 @@ constexpr Respelling kRespellings[] = {
     {"Lets spind_undo_sql", R"(Lets "spind undo")"},
     {"call spind_recount(#)", R"(run "spind recount %1")"},
     {"spind_index('schema')", R"("spind index SCHEMA")"},
-    {"spind_index('*')", R"("spind index %1")"},
+    {"spind_index(@)", R"("spind index %1")"},
+    {"an array: ARRAY[@].", "each as an argument of its own: %1."},
+    {"tables => ARRAY[@]::regclass[]", "--table=%1"},
     {"search => '*'", "--search=%1"},
     {"max_arity => #", "--max-arity=%1"},
     {"max_arity must", "--max-arity must"},
@@ -67,6 +69,9 @@ std::optional<std::string> take_phrase(std::string_view& text, const Respelling&
       const char* letters = wanted == '#' ? "0123456789" : "abcdefghijklmnopqrstuvwxyz_ ";
       length = std::min(rest.find_first_not_of(letters), rest.size());
       values.push_back(model::replaced(rest.substr(0, length), " ", "-"));
+    } else if (wanted == '@' && rest.starts_with('\'')) {
+      length = std::min(rest.find_first_of(")]"), rest.size());
+      values.emplace_back(rest.substr(0, length));
     }
     if (length == 0) return std::nullopt;
     rest.remove_prefix(length);
