@@ -2,7 +2,7 @@
 # usage: scripts/test-packages.sh
 # Installs spind from the PGXN archive, from the Debian packages and from a git clone, each into a
 # fresh private server outside the checkout, and runs a discovery there.  The command is also built
-# with no server in sight.
+# with no server in sight, and each command runs on a database that has no extension.
 
 source "$(dirname "$0")/lib/cluster.sh"
 source "$checkout/scripts/lib/packages.sh"
@@ -111,8 +111,16 @@ try_installation() {
   sql -c 'CREATE TABLE parent AS SELECT generate_series(1, 100) AS id' \
     -c 'ALTER TABLE parent ADD PRIMARY KEY (id)' \
     -c 'CREATE TABLE child AS SELECT generate_series(82, 101) AS parent_id'
-  quietly "$command" --version
+  try_command_alone
   [[ $1 == from_command_* ]] || try_extension
+}
+
+try_command_alone() {
+  export XDG_STATE_HOME=$scratch/state
+  quietly "$command" discover public --threshold=0.9
+  "$command" suggest | grep 'child.*parent_id.*parent' >/dev/null
+  "$command" ddl 1 | grep 'FOREIGN KEY (parent_id) REFERENCES public.parent' >/dev/null
+  same 1 "$(find "$scratch/state" -type f | wc -l)"
 }
 
 try_extension() {
