@@ -206,6 +206,10 @@ bench:
 fit:
 	+@bench/fit.sh
 
+build/discard: bench/discard.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(COMMON_FLAGS) $(LIBPQ_INCLUDE) -O2 -o $@ $< $(LIBPQ) -pthread
+
 build/tpch: $(wildcard bench/tpch/*.cpp bench/tpch/*.h)
 	@mkdir -p $(@D)
 	$(CXX) $(COMMON_FLAGS) -O2 -o $@ $(filter %.cpp,$^)

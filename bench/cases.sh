@@ -5,6 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/lib/measure.sh"
 source "$checkout/bench/lib/data.sh"
 source "$checkout/bench/search/case.sh"
 source "$checkout/bench/lib/citus.sh"
+source "$checkout/bench/lib/command.sh"
 
 # shellcheck disable=SC2034 # run.sh reads it
 cases=(
@@ -18,6 +19,9 @@ cases=(
   "text-keys: TPC-H with text keys, unary"
   "parallel: two processes against one"
   "large: ten times the scale in 256 MB, unary"
+  "command: TPC-H, unary, by the command without the extension"
+  "command-large: the same at ten times the scale"
+  "command-far: NetBox by the command, 30 ms away"
   "citus: TPC-H on a Citus coordinator and two workers"
   "t2d: t2d, unary, 1.0, as text, not stored"
   "t2d-nary: t2d, all arities, 1.0, as text, not stored"
@@ -142,7 +146,7 @@ case_citus() {
 }
 
 case_t2d() {
-  use_paper_data t2d
+  use_shared_data paper-data/t2d
   [[ $PEERS != 1 ]] || plan_plain_sql 1.0
   measure_spind spind "$as_text, max_arity => 1"
   report seconds "$seconds" '<=' 0.3
@@ -157,7 +161,7 @@ within() {
 
 # whole_lattice DATA_SET SECONDS
 whole_lattice() {
-  use_paper_data "$1"
+  use_shared_data paper-data/"$1"
   measure_spind spind "$as_text" spind.candidate_limit=2000000000
   within "$2" 2048
 }

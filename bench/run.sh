@@ -4,7 +4,7 @@
 #   SCALE     of TPC-H, 1 by default; below 1 it also shrinks the wide schemas
 #   RUNS      per measurement, 3 by default; the median counts
 #   SETTINGS  for every run of spind, such as 'spind.work_mem=1GB'
-#   SHARED    a directory with paper-data/{t2d,acnh}/data.sql.gz
+#   SHARED    a directory with {paper-data/t2d,paper-data/acnh,corpus/netbox}/data.sql.gz
 #   KEEP      a directory in which to keep the cluster and its data for the next time
 #   DUCKDB    DuckDB's command, "duckdb" by default
 #   PEERS     0 leaves out DuckDB and the plain-SQL query

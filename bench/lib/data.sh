@@ -48,18 +48,18 @@ use_tpch_variant() {
 # use_wide FILE_NAME TABLES
 use_wide() { use_database "$1_$2" template0 sql --set=tables="$2" -f "$data/$1.sql"; }
 
-load_paper_data() {
-  gzip -dc "$SHARED/paper-data/$1/data.sql.gz" | sql
-  sql -c 'DROP SCHEMA public' -c "ALTER SCHEMA $1 RENAME TO public"
+load_shared_data() {
+  gzip -dc "$SHARED/$1/data.sql.gz" | sql
+  sql -c 'DROP SCHEMA public' -c "ALTER SCHEMA ${1#*/} RENAME TO public"
 }
 
-# Ends the case if the data are not to be had.
-use_paper_data() {
-  if ! has_database "$1" && [[ ! -f ${SHARED:-}/paper-data/$1/data.sql.gz ]]; then
-    echo "  left out: set SHARED to a directory with paper-data/$1/data.sql.gz"
+# use_shared_data FOLDER/NAME: ends the case if the data are not to be had.
+use_shared_data() {
+  if ! has_database "${1#*/}" && [[ ! -f ${SHARED:-}/$1/data.sql.gz ]]; then
+    echo "  left out: set SHARED to a directory with $1/data.sql.gz"
     exit
   fi
-  use_database "$1" template0 load_paper_data "$1"
+  use_database "${1#*/}" template0 load_shared_data "$1"
 }
 
 table_mib() {
