@@ -21,7 +21,7 @@ transcript() {
   [[ " $* " != *" --"@(compare|nulls|duplicates)=* ]] || return 0
   for format in sql json dbt dbml; do transcribed export "$format"; done
   # It has every plan.
-  transcribed report | sed 's/,"/\n/g' | grep -Ev '^(written_at|finished_at|at)" *:'
+  transcribed report | sed 's/,"\|\\n/\n/g'
   for id in $(spind suggest --format=csv "${state_option[@]}" 2>/dev/null |
     awk -F, 'NR > 1 && /^[0-9]+,/ && (/needs_cleanup|monitor_only/ ? ++odd <= 3 : ++plain <= 1) { print $1 }'); do
     transcribed explain "$id"
@@ -36,8 +36,9 @@ transcript() {
 # Only the extension can count again from within a script, and has a function that makes a jsonb.
 without_known_differences() {
   perl -0777 -pe '
-    s/^ *BEGIN\n +PERFORM \S+spind_recount\(.*?\n +END;\n//msg;
+    s/^[- ]*BEGIN\n[- ]+PERFORM \S+spind_recount\(.*?\n[- ]+END;\n//msg;
     s/^\n-- .*spind recount \d+.*\n(?=status)//mg;
+    s/\d{4}-\d\d-\d\dT[\d:.]+\+00:00|written_at":\d+/TIME/g;
     s/Changes no row, and counts again/Changes no row/g;
     s/^spind: notice: .*\.state.*\n//mg;
     s/\w+\.spind_as_jsonb\((.*?)\)(?=(?: -> |, \Q'\''\Estrict))/jsonb($1)/g;

@@ -7,19 +7,27 @@ source "$(dirname "$0")/../../scripts/lib/common.sh"
 source "$checkout/scripts/lib/both_ways.sh"
 
 [[ $# -gt 0 && -n ${SPIND_CLUSTER:-} ]] || usage
-inputs=("${@:2}")
-((${#inputs[@]} > 0)) || inputs=("$1"/cases/*.sql "$1"/corpus/*/data.sql.gz)
 export PGDATABASE=both_ways
 
-for input in "${inputs[@]}"; do
+new_database() {
   quietly sql -d postgres -c "DROP DATABASE IF EXISTS $PGDATABASE" -c "CREATE DATABASE $PGDATABASE"
-  if [[ $input == *.gz ]]; then
-    schema=$(basename "$(dirname "$input")")
-    gzip -dc "$input" | quietly sql
-  else
-    schema=$(basename "$input" .sql)
-    quietly sql -c "CREATE SCHEMA $schema" -c "SET search_path = $schema" -f "$input"
-  fi
+}
+
+dumps=("${@:2}")
+if ((${#dumps[@]} == 0)); then
+  dumps=("$1"/corpus/*/data.sql.gz)
+  schemas=()
+  new_database
+  for file in "$1"/cases/*.sql; do
+    schemas+=("$(basename "$file" .sql)")
+    quietly sql -c "CREATE SCHEMA \"${schemas[-1]}\"" -c "SET search_path = \"${schemas[-1]}\"" -f "$file"
+  done
+  check "the field cases" same_both_ways "${schemas[@]}"
+fi
+for dump in "${dumps[@]}"; do
+  schema=$(basename "$(dirname "$dump")")
+  new_database
+  gzip -dc "$dump" | quietly sql
   check "$schema" same_both_ways "$schema"
 done
 sql -d postgres -c "DROP DATABASE $PGDATABASE"

@@ -220,7 +220,6 @@ sub test_repairs
         my $script = spind(@$command)->{out};
         is(!!($script =~ /^-- .*run "spind recount $id".*\n\z/m), !$has_extension, "$command->[0] asks for any recount");
         unlike($script, qr/^-- .*spind_(?!saved)/m, 'its comments name no function');
-        like($script, qr/HINT = 'Look at spind_orphans/, 'and its statements are as they were') if $left == 0;
         sql($script);
         is(sql($orphans), $left, 'psql runs it');
         spind('recount', $id) if !$has_extension;
@@ -415,7 +414,7 @@ for my $way (1, 0)
     test_one_suggestion();
     test_checks();
     test_lists();
-    test_locked_check() if $has_extension;
+    test_locked_check();
     test_repairs();
     test_sharing_decisions();
     test_odd_names();

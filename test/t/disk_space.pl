@@ -16,7 +16,7 @@ use Test::More;
 
 plan skip_all => 'needs user namespaces' unless @ARGV;
 
-new_server();
+my $node = new_server();
 my $stored = load_shop();
 my $results = digest_of(q{spind_discover('shop', store => false)});
 my $needed = sql("$WORKERS $SHOP_RUN SELECT max(temp_bytes) FROM spind_runs") =~ s/.*\n//r;
@@ -51,6 +51,11 @@ like(error_of("$on_small SET spind.temp_limit = '1TB'; $results"), $stops, '... 
 leave_free($needed);
 like(error_of("$WORKERS SET temp_tablespaces = small, pg_default; SET spind.chunk_rows = 1000; $results"),
     $stops, '... or of one among several');
+
+# The C library takes TMPDIR from a program that gains capabilities.
+my (undef, $complaint) = run_command([ qw(setpriv --inh-caps=-all env), "TMPDIR=$disk", qw(spind discover shop),
+    $node->connstr('postgres'), '--state', PostgreSQL::Test::Utils::tempdir() . '/state' ]);
+like($complaint, qr/too little disk space is left for temporary files in "$disk".*TMPDIR/s, '... nor does the command');
 
 system_or_bail('umount', $disk);
 done_testing();

@@ -23,7 +23,7 @@ sub write_file
     return;
 }
 
-sub workers { return spind(qw(list runs --format=json), @_)->{out} =~ /.*"is_current":true.*?"workers":(\d+)/s ? $1 : '' }
+sub connections { return spind(qw(list runs --format=json), @_)->{out} =~ /"connections": ?(\d+)/ ? $1 : '' }
 
 system_or_bail(qw(openssl req -new -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=127.0.0.1),
     '-out', $node->data_dir . '/server.crt', '-keyout', $node->data_dir . '/server.key');
@@ -36,12 +36,12 @@ write_file("$folder/services",
 {
     local @ENV{qw(PGSERVICEFILE PGPASSFILE)} = ("$folder/services", "$folder/pgpass");
     spind(qw(discover shop service=shop), @PARALLEL);
-    is(workers('service=shop'), 2, 'every connection uses the service file, TLS and the password file');
+    is(connections('service=shop'), 3, 'every connection uses the service file, TLS and the password file');
 }
 {
     my $uri = "postgresql://reader:open%20sesame\@127.0.0.1:$port/postgres?sslmode=require";
     spind('discover', $uri, 'shop', @PARALLEL, "--state=$folder/state");
-    is(workers($uri, "--state=$folder/state"), 2, 'or the password of a URI');
+    is(connections($uri, "--state=$folder/state"), 3, 'or the password of a URI');
     unlike(slurp_file("$folder/state"), qr/sesame/, 'which is not stored');
 }
 
@@ -50,7 +50,7 @@ my $SETTINGS = q{SELECT md5(string_agg(name || setting, ',')) FROM pg_settings W
 
 sub through_pool
 {
-    my ($mode, $size, $workers) = @_;
+    my ($mode, $size, $connections) = @_;
     write_file("$folder/users", qq{"reader" ""\n});
     write_file("$folder/pool.ini", <<"END");
 [databases]
@@ -66,13 +66,14 @@ END
     my $pool = IPC::Run::start([ $pgbouncer, '-q', "$folder/pool.ini" ]);
     wait_for(sub { -S "$folder/.s.PGSQL.$port" });
     my @pool = ('-h', $folder, '-U', 'reader');
+    local $ENV{XDG_STATE_HOME} = PostgreSQL::Test::Utils::tempdir();
     my $settings = sub { join '', run_command([ 'psql', '-XAt', @pool, '-c', $SETTINGS ]) };
     my $before = $settings->();
     my $name = "a pool of $size in $mode mode";
 
     is(found(@pool, @PARALLEL), $FOUND, "$name: the same dependencies");
     my ($id) = spind(qw(discover shop), @pool, @PARALLEL)->{out} =~ /^ *(\d+) .*orders \(customer_id\)/m;
-    is(workers(@pool), $workers, "$name: as many connections as there are");
+    is(connections(@pool), $connections, "$name: as many connections as there are");
     spind('accept', $id, @pool);
     prints([ 'check', @pool ], qr/^ *$id +200 /m, "$name: check", 1);
     prints([ 'orphans', $id, @pool ], qr/missing +2001$/m, "$name: orphans");
@@ -85,9 +86,9 @@ END
 SKIP:
 {
     skip 'needs pgbouncer', 1 unless $pgbouncer;
-    through_pool('session', 10, 2);
-    through_pool('transaction', 10, 2);
-    through_pool('transaction', 1, 0);
+    through_pool('session', 10, 3);
+    through_pool('transaction', 10, 3);
+    through_pool('transaction', 1, 1);
 }
 
 done_testing();

@@ -16,7 +16,7 @@ sub cancels { return scalar(() = PostgreSQL::Test::Utils::slurp_file($node->logf
 {
     my $run = start_slowly(qw(--no-store -q --set=spind.read_rate=500kB));
     wait_for($IS_HELD);
-    sql('ALTER TABLE shop.lines SET (fillfactor = 90)');
+    sql('ALTER TABLE shop.lines ALTER place SET DEFAULT 1');
     is(finish($run)->{out} . $run->{error}, $FOUND, 'a table is read on from the row at which it gave way');
     cmp_ok(cancels(), '>', 0, 'its statement was cancelled');
 }
@@ -37,7 +37,7 @@ sub cancels { return scalar(() = PostgreSQL::Test::Utils::slurp_file($node->logf
     my $migration = hold('LOCK shop.customers');
     like(spind(qw(discover shop --no-store --set=spind.lock_wait=100ms), @reader)->{error},
         qr/shop.customers: locked by another session for longer than spind.lock_wait/, 'a table that stays locked');
-    $migration->query_safe('ALTER TABLE shop.customers ALTER id TYPE bigint');
+    $migration->query_safe('CLUSTER shop.customers USING customers_pkey');
     my $run = start_spind(qw(discover shop -q --no-store --format=csv --set=spind.lock_wait=1min), @reader);
     wait_for(q{SELECT count(*) FROM pg_stat_activity WHERE usename = 'reader' AND query ~ 'pg_locks'});
     $migration->query_safe('COMMIT');
@@ -77,7 +77,7 @@ sub leaves_all_as_it_was
 }
 
 {
-    my $run = start_slowly('--set=spind.read_rate=1kB', @PARALLEL);
+    my $run = start_slowly('-q', '--set=spind.read_rate=1kB', @PARALLEL);
     $run->{process}->signal('TERM');
     is(finish($run)->{status} . " $run->{error}", "15 spind: error: cancelled\n", 'a signal ends it');
     leaves_all_as_it_was('a signal');
@@ -85,22 +85,22 @@ sub leaves_all_as_it_was
 
 for my $victims (q{query ~ 'COPY'}, q{query ~ 'array_agg'})
 {
-    my $run = start_slowly('--set=spind.read_rate=200kB', @PARALLEL);
+    my $run = start_slowly('-q', '--set=spind.read_rate=200kB', @PARALLEL);
     wait_for("SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE usename = 'reader' AND $victims");
     like(finish($run)->{status} / 256 . " $run->{error}", qr/\A2 spind: error: .*connection.*\n\z/, "a lost connection: $victims");
     leaves_all_as_it_was('that');
 }
 
-fails_with([ qw(discover shop --set=spind.temp_limit=10kB), @reader, @PARALLEL ],
+fails_with([ qw(discover -q shop --set=spind.temp_limit=10kB), @reader, @PARALLEL ],
     qr/temporary file size exceeds "spind.temp_limit" \(10kB\)\n.*/, 'the limit on files');
 leaves_all_as_it_was('that');
 {
     local $ENV{TMPDIR} = '/nonexistent';
-    fails_with([ qw(discover shop), @reader ],
+    fails_with([ qw(discover -q shop), @reader ],
         qr/could not create a temporary file in "\/nonexistent": No such file or directory\n.*TMPDIR.*/, 'no place for them');
 }
 
 sql(q{CREATE VIEW shop.failing AS SELECT 1 / (id - id) AS quotient FROM shop.customers});
-fails_with([qw(discover -t shop.failing)], qr/could not read shop.failing: division by zero/, 'a view that fails');
+fails_with([qw(discover -q -t shop.failing)], qr/could not read shop.failing: division by zero/, 'a view that fails');
 
 done_testing();

@@ -17,14 +17,14 @@ is(found(@reader, '--jobs=1'), $FOUND, 'one connection finds what the extension 
 is(found(@reader, @PARALLEL), $FOUND, 'and so do three');
 is(found(@reader, map { "--set=spind.$_" } qw(work_mem=1MB chunk_rows=256 merge_fan_in=3)), $FOUND, 'with little memory');
 prints([ qw(discover shop), @reader, @PARALLEL ], qr/high +needs_cleanup +200 +shop.orders \(customer_id\)/, 'it suggests');
-prints([ qw(list runs --format=json), @reader ], qr/"rows_read":42000,"workers":2,/, 'on three connections');
+prints([ qw(list runs --format=json), @reader ], qr/"rows_read":42000,.*"connections": ?3/, 'on three connections');
 is(sql($traces), $before, 'it has written nothing, and made no temporary schema');
 
-fails_with([ qw(discover shop --set=spind.workmem=1GB) ], qr/invalid configuration parameter name "spind.workmem"\n.*/,
+fails_with([ qw(discover shop -q --set=spind.workmem=1GB) ], qr/invalid configuration parameter name "spind.workmem"\n.*/,
     'a setting that does not exist');
 {
     local $ENV{PGOPTIONS} = '-c spind.work_mem=1gb';
-    fails_with([qw(discover shop)], qr/invalid value for parameter "spind.work_mem": "1gb"\n.*GB.*/,
+    fails_with([qw(discover shop -q)], qr/invalid value for parameter "spind.work_mem": "1gb"\n.*GB.*/,
         'a bad value, which the server cannot check');
 }
 
@@ -69,10 +69,10 @@ is(spind(@skipped, '--format=csv')->{out} =~ s/^.*?,.*?,.*?,|,\w+$//mgr, <<'END'
 table_name,column_name,reason
 closed,,permission denied
 filtered,,row-level security would hide rows
-parents,secret,permission denied
-huge,body,"a value needs more memory than ""spind.work_mem"" allows"
 huge,bodies,"a value needs more memory than ""spind.work_mem"" allows"
 huge,bodies->...,"a value needs more memory than ""spind.work_mem"" allows"
+huge,body,"a value needs more memory than ""spind.work_mem"" allows"
+parents,secret,permission denied
 END
 
 $node->backup('base');
@@ -85,6 +85,12 @@ $standby->start;
     spind(@odd);
 }
 prints(\@skipped, qr/unlogged table cannot be read on a standby/, 'and shares a state file with its primary');
+
+$standby->safe_psql('postgres', 'SELECT pg_wal_replay_pause()');
+sql('CREATE TABLE shop.returns AS SELECT 7 AS order_id');
+spind(qw(declare shop.returns order_id shop.orders));
+spind(qw(discover shop --port), $standby->port);
+prints([qw(list decisions)], qr/declared.*shop.returns/, 'a run on a standby that lags forgets no decision');
 
 sub round_trips
 {

@@ -1,6 +1,7 @@
 # Joins in pg_stat_statements as evidence, and who may learn of them.
 use strict;
 use warnings;
+use Command;
 use Spind;
 use Test::More;
 
@@ -65,6 +66,11 @@ my $expected = join "\n", sort 'seldom|red|f|queries now and then join these col
   map { "$_|red|t|queries often join these columns" } qw(django rails hibernate cursor prepared typed);
 is(sql($RUN . $JOINED), $expected, 'joins count by their calls, and a stray one not at all');
 unlike($node->safe_psql('postgres', $ALL), qr/secret/, 'no text is shown');
+
+my @suggest = (qw(discover public -q --format=json), $node->connstr('postgres'));
+my ($inside, $outside) = map { spind(@suggest, @$_)->{out} =~ s/"(run_)?id":\d+//gr } [],
+  [ '--state', PostgreSQL::Test::Utils::tempdir() . '/state' ];
+ok($outside eq $inside && $outside =~ /often join/, q{the command's own parser finds the same}) or diag($inside, $outside);
 
 # The superuser's run is stored now.
 my $SCORED = 'SELECT count(score), (SELECT count(*) FROM spind_inds) FROM spind_fk_suggestions;';

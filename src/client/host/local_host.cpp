@@ -51,7 +51,8 @@ class RemoteScan final : public app::Scan {
          subst("This command knows the SQL of PostgreSQL %s, and the server is newer.", grammar)});
   }
 
-  void add_costs(Run& run, JsonObject& /*counters*/) override {
+  void add_costs(Run& run, JsonObject& counters) override {
+    counters.add("connections", threads_.most_readers());
     run.temp_bytes = static_cast<std::int64_t>(files_.peak_bytes());
     run.workers = threads_.most_workers();
     run.phase_seconds = clock_.as_json();

@@ -35,6 +35,7 @@ void Threads::together(unsigned threads, const std::function<void(unsigned)>& ac
     for (unsigned thread = 1; thread < threads; ++thread) workers.emplace_back(take_part, thread);
     progress_.workers = threads - 1;
     most_workers_ = std::max(most_workers_, progress_.workers);
+    if (is_reading_) most_readers_ = std::max(most_readers_, threads);
     take_part(0);
   }
   progress_.workers = 0;
@@ -70,6 +71,7 @@ void Threads::enter_phase(engine::Phase phase, unsigned arity) {
   clock_.enter(phase);
   progress_.phase = app::kPhaseNames.at(static_cast<std::size_t>(phase));
   progress_.arity = arity;
+  is_reading_ = phase == engine::Phase::kRead;
   report(0, 0);
 }
 

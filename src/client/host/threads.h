@@ -25,6 +25,7 @@ class Threads final : public engine::Scheduler {
   void enter_phase(engine::Phase phase, unsigned arity) override;
 
   [[nodiscard]] unsigned most_workers() const { return most_workers_; }
+  [[nodiscard]] unsigned most_readers() const { return most_readers_; }
 
  private:
   TempFiles& files_;
@@ -32,7 +33,9 @@ class Threads final : public engine::Scheduler {
   Listener& listener_;
   Progress progress_;
   std::chrono::steady_clock::time_point next_report_;
+  bool is_reading_ = false;
   unsigned most_workers_ = 0;
+  unsigned most_readers_ = 0;
 };
 
 }  // namespace spind::client

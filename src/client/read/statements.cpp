@@ -77,7 +77,8 @@ Statements::Statements(const Server& server, const Inventory& inventory,
 
 std::string Statements::settings_for(const Source& source, const std::string& user_path) {
   // An error is better than hidden rows, should a policy appear on a table.
-  Strings all{source.kind == 'v' ? "" : setting("row_security", "off"),
+  Strings all{setting("lock_timeout", kLockTimeout),
+              source.kind == 'v' ? "" : setting("row_security", "off"),
               source.kind == 'v' ? "" : setting("constraint_exclusion", "off")};
   if (source.is_computed) {
     all.push_back(setting("search_path", user_path));

@@ -49,6 +49,7 @@ class StateFile final : public app::Store {
   model::Id next_id() override;
 
   // Fails if the file cannot be written, since work that is not stored would be lost.
+  [[nodiscard]] bool is_in_database() const override { return false; }
   [[nodiscard]] std::string why_read_only() const override;
   void lock_label(const std::string& label, model::Oid role) override;
 

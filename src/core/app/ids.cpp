@@ -51,6 +51,7 @@ Id Ids::of(const Relationship& relationship, Id wanted) {
 }
 
 void forget_dropped(Host& host) {
+  if (!host.store.is_in_database()) return;
   const auto is_dropped = [&](const auto& record) {
     const Relationship& sides = record.relationship;
     return host.database.access(sides.dep, sides.attnums_read()) == Access::kDropped ||

@@ -64,6 +64,8 @@ class Store {
   virtual RunId next_run_id() = 0;
   virtual Id next_id() = 0;
 
+  // If not, the database at hand may be a standby that lags or a clone, which only lacks a table.
+  [[nodiscard]] virtual bool is_in_database() const { return true; }
   // Empty if records can be added.  A store may fail here instead, so ask before any long work.
   [[nodiscard]] virtual std::string why_read_only() const = 0;
   // Makes runs with the same label and role take turns, from here to their commit.

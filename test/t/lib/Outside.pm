@@ -19,7 +19,8 @@ our $FOUND;
 
 sub new_plain_server
 {
-    my $node = new_server(@_);
+    my ($settings, %init) = @_;
+    my $node = new_server("track_activity_query_size = 100kB\n" . ($settings // ''), %init);
     load_shop();
     $ENV{PGHOST} = $node->host;
     $ENV{PGPORT} = $node->port;

@@ -95,8 +95,8 @@ Statements Change::limit_check(const std::string& rows) const {
   return {subst("total := %s(SELECT count(*) FROM %s)", rows, saved.name()),
           when(subst("total > %s", with_margin(shown)),
                {subst(lines("RAISE 'the script would change %% rows, but %s shown', total\n"
-                            "    USING HINT = 'Look at spind_orphans(%2). To go on, call "
-                            "spind_recount(%2) and print the script again.'"),
+                            "    USING HINT = 'Look at the orphans of suggestion %2. To go on, "
+                            "recount it and print the script again.'"),
                       counted(shown, "was", "were"), subject.id)})};
 }
 

@@ -84,7 +84,7 @@ Steps ddl_script(const Subject& subject, const Binding& shown, const KeyOptions&
         stop_if(subst("EXISTS (SELECT FROM %s AS dep WHERE %s)",
                       binding.catalog.scan_of(binding.dep), placeholders.rows),
                 {"placeholders are left, so the constraint is not added",
-                 subst("Change what writes them, call spind_recount(%s), and print the plan again.",
+                 subst("Change what writes them, recount suggestion %s, and print the plan again.",
                        subject.id)}));
   }
   Steps constraint = constraint_steps(subject, options, precondition);

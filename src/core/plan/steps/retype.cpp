@@ -66,13 +66,12 @@ Step type_step(const Subject& subject, const OperandPair& pair, const std::strin
 
   const SavedTable record(subject, Saving::kType, {column.name});
   Statements block = reading_settings(binding);
-  append(
-      block,
-      {when("NOT " + has_type(catalog, binding.dep, column), {"RETURN"}), "LOCK TABLE " + table,
-       stop_if(
-           subst("EXISTS (SELECT %s)", altered_rows),
-           {subst("some values of %s would be lost or altered as %s", name, pair.ref.type->title),
-            subst("Repair them first. The notes of spind_ddl(%s) name some.", subject.id)})});
+  append(block,
+         {when("NOT " + has_type(catalog, binding.dep, column), {"RETURN"}), "LOCK TABLE " + table,
+          stop_if(subst("EXISTS (SELECT %s)", altered_rows),
+                  {subst("some values of %s would be lost or altered as %s", name,
+                         pair.ref.type->title),
+                   "Repair them first. The notes of the plan name some."})});
   append(block, record.creation(false, true));
   append(block, {record.check(), alter_type(catalog, binding.dep, retyped(binding, pair),
                                             converted(catalog, pair, name), loses_default)});
