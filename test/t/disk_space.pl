@@ -52,9 +52,9 @@ leave_free($needed);
 like(error_of("$WORKERS SET temp_tablespaces = small, pg_default; SET spind.chunk_rows = 1000; $results"),
     $stops, '... or of one among several');
 
-# The C library takes TMPDIR from a program that gains capabilities.
-my (undef, $complaint) = run_command([ qw(setpriv --inh-caps=-all env), "TMPDIR=$disk", qw(spind discover shop),
-    $node->connstr('postgres'), '--state', PostgreSQL::Test::Utils::tempdir() . '/state' ]);
+leave_free($needed / 10);
+my (undef, $complaint) = run_command([ 'env', "TMPDIR=$disk", qw(spind discover shop), $node->connstr('postgres'),
+    '--state', PostgreSQL::Test::Utils::tempdir() . '/state' ]);
 like($complaint, qr/too little disk space is left for temporary files in "$disk".*TMPDIR/s, '... nor does the command');
 
 system_or_bail('umount', $disk);
