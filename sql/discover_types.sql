@@ -1,6 +1,7 @@
 -- Which values are equal, and which columns are compared at all.
 SET client_min_messages = warning;
 CREATE SCHEMA types;
+CREATE SCHEMA types_tried;  -- test/scripts/both_ways.sh reads these tables again
 SET search_path = types, public;
 
 -- Gives each value a one-row column of its own, and returns the dependencies as pairs of positions.
@@ -13,7 +14,8 @@ BEGIN
     RETURN QUERY SELECT dep_columns[1]::int, ref_columns[1]::int
                  FROM public.spind_discover(tables => ARRAY[to_regclass('types.one_row')],
                                             max_arity => 1, compare => compare, store => false);
-    DROP TABLE types.one_row;
+    ALTER TABLE types.one_row SET SCHEMA types_tried;
+    EXECUTE format('ALTER TABLE types_tried.one_row RENAME TO %I', 't' || 'types_tried.one_row'::text::regclass::oid);
 END $$;
 
 -- Each line of the argument lists values, with " = " between them, that must equal one another and
@@ -344,5 +346,5 @@ SELECT current_setting('DateStyle') AS still_set, current_setting('search_path')
 RESET ALL;
 
 SET client_min_messages = warning;
-DROP SCHEMA types CASCADE;
+DROP SCHEMA types, types_tried CASCADE;
 DELETE FROM spind_runs;

@@ -54,7 +54,7 @@ same_both_ways() {
   transcript "$@" | without_known_differences >"$dir/extension"
   state_option=(--state "$dir/own.state")
   transcript "$@" | without_known_differences >"$dir/command"
-  [[ $(grep -m 1 '^status' "$dir/extension") == "status 0" ]] || {
+  [[ $(grep -m 1 '^status' "$dir/extension") == "status 0" ]] && grep -q 'notice: found [1-9]' "$dir/extension" || {
     head -n 5 "$dir/extension"
     return 1
   }

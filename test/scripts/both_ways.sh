@@ -7,20 +7,42 @@ source "$(dirname "$0")/../../scripts/lib/common.sh"
 source "$checkout/scripts/lib/both_ways.sh"
 
 [[ -n ${SPIND_CLUSTER:-} ]] || usage
-(($# > 0)) || set -- discover_types discover_collations discover_scope nested_odd nested_oracle \
-  conditions unlike_types workload
+(($# > 0)) || set -- discover_types discover_collations discover_scope callers_settings nested_odd \
+  nested_oracle messy unlike_types workload
 export PGDATABASE=both_ways
+
+# Each value of the type cases also becomes the element of an array, and a member of a document.
+add_containers() {
+  sql <<'SQL'
+SELECT format('CREATE TABLE types_tried.%I AS SELECT %s FROM %s', 'in ' || relname,
+              string_agg(format('ARRAY[%1$I, NULL] AS %1$I, to_json(%1$I) AS "json %1$s"', attname), ', '), c.oid::regclass)
+FROM pg_class c JOIN pg_attribute ON attrelid = c.oid JOIN pg_type t ON t.oid = atttypid
+WHERE relnamespace = 'types_tried'::regnamespace AND attnum > 0 AND typcategory <> 'A' GROUP BY c.oid \gexec
+SQL
+}
 
 for name; do
   quietly sql -d postgres -c "DROP DATABASE IF EXISTS $PGDATABASE" -c "CREATE DATABASE $PGDATABASE"
   sql -c 'CREATE EXTENSION spind'
   # Some of the statements are meant to fail.
-  grep -v '^DROP \(SCHEMA\|EXTENSION\)' "$checkout/sql/$name.sql" | psql -X &>/dev/null
+  grep -v '^DROP \(SCHEMA\|EXTENSION\|ROLE\|TABLE words\)' "$checkout/sql/$name.sql" | psql -X &>/dev/null
   mapfile -t schemas < <(sql -c "SELECT nspname FROM pg_namespace
                                  WHERE nspname !~ '^pg_|^information_schema$|^spind_internal$'")
-  check "$name" same_both_ways --nested --set=spind.min_parallel_values=0 "${schemas[@]}"
-  [[ $name != @(discover_types|nested*) ]] ||
-    check "$name, as text" same_both_ways --nested --compare=text --max-arity=1 "${schemas[@]}"
+  options=(--nested --set=spind.min_parallel_values=0 "${schemas[@]}")
+  if [[ $name == discover_types ]]; then
+    add_containers
+    options+=(--search=all --max-arity=1 --nulls=subset)
+  elif [[ $name == @(discover_scope|callers_settings) ]]; then
+    mapfile -t options < <(sql -c "SELECT '--table=' || oid::regclass FROM pg_class WHERE oid >= 16384
+                                   AND relkind IN ('r', 'p', 'v', 'm', 'f') AND oid::regclass::text !~ '^spind|^scope_'")
+  fi
+  export PGOPTIONS='-c TimeZone=Asia/Kolkata -c DateStyle=German -c extra_float_digits=-3
+    -c bytea_output=escape -c search_path=session,public'
+  check "$name" same_both_ways "${options[@]}"
+  [[ $name != @(discover_types|callers_settings|nested*) ]] ||
+    check "$name, as text" same_both_ways "${options[@]}" --compare=text --max-arity=1
+  unset PGOPTIONS
 done
-sql -d postgres -c "DROP DATABASE $PGDATABASE"
+sql -d postgres -c "DROP DATABASE $PGDATABASE" \
+  -f - <<<"SELECT 'DROP ROLE ' || oid::regrole FROM pg_roles WHERE rolname ~ '^regress_' \gexec"
 finish_checks

@@ -61,11 +61,12 @@ constexpr const char* kViews[] = {"spind_fk_suggestions", "spind_inds",      "sp
                                   "spind_unresolved",     "spind_decisions", "spind_runs",
                                   "spind_history",        "spind_changes"};
 
-constexpr char kDiscovery[] = R"(@extschema@.spind_discover(
-    schemas => $1::text[], threshold => $2::float8, max_arity => $3::int, search => $4::text,
-    nulls => $5::text, duplicates => $6::text, compare => $7::text, tables => $8::regclass[],
-    exclude => $9::text[], include_empty => $10::bool, nested => $11::bool, label => $12::text,
-    store => $13::bool))";
+constexpr char kDiscovery[] = R"(spind_discover(
+    schemas => $1::pg_catalog.text[], threshold => $2::pg_catalog.float8, max_arity => $3::integer,
+    search => $4::pg_catalog.text, nulls => $5::pg_catalog.text, duplicates => $6::pg_catalog.text,
+    compare => $7::pg_catalog.text, tables => $8::pg_catalog.regclass[],
+    exclude => $9::pg_catalog.text[], include_empty => $10::boolean, nested => $11::boolean,
+    label => $12::pg_catalog.text, store => $13::boolean))";
 
 // The run of this transaction: the role may have stored others meanwhile.  $1 is its label if one
 // was given, and $2 and $3 are its schemas and tables.
@@ -110,7 +111,7 @@ class ExtensionService : public Service, SearchIndex {
 
   Rows discover(const app::Arguments& arguments, ProgressBar& bar) override {
     begin();
-    run("count(*)", arguments, bar);
+    run("pg_catalog.count(*)", arguments, bar);
     return rows_in(query(kOwnRun, pass(arguments.label, arguments.schemas, arguments.tables)));
   }
 
@@ -236,13 +237,15 @@ class ExtensionService : public Service, SearchIndex {
     return call(function, parameters);
   }
 
+  // Under the user's own search path, on which the rows of a view can depend.
   Result run(const char* columns, const app::Arguments& given, ProgressBar& bar) {
     RunWatcher watcher(connection(), schema_, bar);
-    return query(subst("SELECT %s FROM %s", columns, kDiscovery),
-                 pass(given.schemas, given.threshold, given.max_arity, given.search, given.nulls,
-                      given.duplicates, given.compare, given.tables, given.exclude,
-                      given.include_empty, given.nested, given.label, given.store),
-                 &watcher);
+    return connection().query(
+        subst("SELECT %s FROM %s.%s", columns, schema_, kDiscovery),
+        pass(given.schemas, given.threshold, given.max_arity, given.search, given.nulls,
+             given.duplicates, given.compare, given.tables, given.exclude, given.include_empty,
+             given.nested, given.label, given.store),
+        &watcher, {{"search_path", connection().search_path()}});
   }
 
   std::string schema_;
