@@ -65,6 +65,12 @@ LANGUAGE c STABLE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.spind_export(text, text, regclass) IS
     'the results as sql, decisions, json, mermaid, dot, dbml, dbt, tbls or metanome';
 
+CREATE OR REPLACE FUNCTION @extschema@.spind_export(
+    format text, ids bigint[], label text DEFAULT NULL, around regclass DEFAULT NULL) RETURNS text
+LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'spind_export_ids';
+COMMENT ON FUNCTION @extschema@.spind_export(text, bigint[], text, regclass) IS
+    'the same for just these suggestions';
+
 -- The queries that spind prints name the first, and those that it runs the second.
 CREATE OR REPLACE FUNCTION @extschema@.spind_as_jsonb(document json) RETURNS jsonb
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME';

@@ -169,6 +169,13 @@ BEGIN
         EXECUTE 'GRANT SELECT ON @extschema@.spind_unresolved TO ' || reader;
     END LOOP;
     EXECUTE 'GRANT SELECT ON @extschema@.spind_runs TO ' || current_setting('spind_update.readers');
+    -- The second form of spind_export is for those who may call the first.
+    REVOKE EXECUTE ON FUNCTION @extschema@.spind_export(text, bigint[], text, regclass) FROM PUBLIC;
+    FOR reader IN SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+                  FROM pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner)))
+                  WHERE oid = '@extschema@.spind_export(text, text, regclass)'::regprocedure LOOP
+        EXECUTE 'GRANT EXECUTE ON FUNCTION @extschema@.spind_export(text, bigint[], text, regclass) TO ' || reader;
+    END LOOP;
     IF current_setting('spind_update.planners') <> '' THEN
         REVOKE EXECUTE ON FUNCTION @extschema@.spind_ddl FROM PUBLIC;
         EXECUTE 'GRANT EXECUTE ON FUNCTION @extschema@.spind_ddl TO ' || current_setting('spind_update.planners');

@@ -21,28 +21,31 @@ struct Command {
   std::string_view options;  // besides those of every command; see options.cpp
 };
 
+constexpr std::string_view kFilters = "label table confidence status decision";
+
 // Each command is also described in help.txt, spind.1 and docs/command.md.
 constexpr Command kCommands[] = {
     {"discover", discover, "[SCHEMA...]", 0, SIZE_MAX,
      "format output label schema table threshold max-arity search nulls duplicates compare "
      "exclude include-empty nested no-store jobs"},
-    {"suggest", suggest, "", 0, 0, "format output label"},
+    {"suggest", suggest, "[ID...]", 0, SIZE_MAX, "format output FILTERS"},
     {"explain", explain, "ID | TABLE COLUMNS [PARENT [COLUMNS]]", 1, 4, "format output"},
     {"orphans", orphans, "ID", 1, 1, "format output max-rows all-rows"},
-    {"ddl", ddl, "ID", 1, 1, "format output on-delete deferred no-deferred no-index"},
+    {"ddl", ddl, "[ID...]", 0, SIZE_MAX,
+     "format output FILTERS on-delete deferred no-deferred no-index"},
     {"fix", fix, "ID correct|set-null|delete|insert-parent", 2, 2, "format output"},
     {"undo", undo, "ID", 1, 1, "format output"},
     {"recount", recount, "ID", 1, 1, "format output"},
-    {"accept", accept, "ID...", 1, SIZE_MAX, "note"},
-    {"reject", reject, "ID...", 1, SIZE_MAX, "note"},
+    {"accept", accept, "[ID...]", 0, SIZE_MAX, "FILTERS note"},
+    {"reject", reject, "[ID...]", 0, SIZE_MAX, "FILTERS note"},
     {"declare", declare, "TABLE COLUMNS PARENT [COLUMNS]", 3, 4, "format note"},
-    {"retract", retract, "ID...", 1, SIZE_MAX, ""},
+    {"retract", retract, "[ID...]", 0, SIZE_MAX, "FILTERS"},
     {"import", import_decisions, "FILE | -", 1, 1, ""},
     {"check", check, "", 0, 0, "format output label max-orphans jobs"},
     {"changes", changes, "", 0, 0, "format output label"},
     {"list", list, "WHAT", 0, 1, "format output label"},
-    {"export", export_keys, "FORMAT", 0, 1, "format output label around"},
-    {"report", report, "-o FILE", 0, 0, "output label"},
+    {"export", export_keys, "FORMAT [ID...]", 0, SIZE_MAX, "format output FILTERS around"},
+    {"report", report, "-o FILE", 0, 0, "output label values"},
     {"index", index_schemas, "[SCHEMA...]", 0, SIZE_MAX, "format output schema force"},
     {"joinable", joinable, "TABLE COLUMNS", 2, 2, "format output top"},
     {"search", search, "JSON | FILE | --table=TABLE", 0, 1, "format output table top"},
@@ -52,7 +55,7 @@ const Command& checked_command(const Options& options) {
   if (options.command.empty()) fail_usage("no command given");
   for (const Command& command : kCommands) {
     if (command.name != options.command) continue;
-    options.allow_only(command.options);
+    options.allow_only(replaced(command.options, "FILTERS", kFilters));
     const size_t count = options.arguments.size();
     const std::string usage = "Usage: spind " + options.command + " [-d DATABASE] [OPTION...]" +
                               (*command.usage != '\0' ? " " : "") + command.usage;

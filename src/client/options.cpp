@@ -55,6 +55,10 @@ constexpr Known kOptions[] = {
     {"no-index", Takes::kNothing},
     {"max-orphans", Takes::kCount},
     {"note", Takes::kText},
+    {"confidence", Takes::kText},
+    {"status", Takes::kText},
+    {"decision", Takes::kText},
+    {"values", Takes::kNothing},
     {"around", Takes::kText},
     {"force", Takes::kNothing},
     {"top", Takes::kCount, 'k'},
@@ -227,6 +231,25 @@ void Options::allow_only(std::string_view names) const {
       fail_usage("option --" + option.name + " does not apply to \"" + command + '"');
     }
   }
+}
+
+Strings split_name(std::string_view name) {
+  Strings parts(1);
+  bool is_quoted = false;
+  for (size_t i = 0; i < name.size(); ++i) {
+    if (is_quoted && name.substr(i, 2) == "\"\"") {
+      parts.back() += name[i++];
+    } else if (name[i] == '"') {
+      is_quoted = !is_quoted;
+    } else if (is_quoted) {
+      parts.back() += name[i];
+    } else if (name[i] == '.') {
+      parts.emplace_back();
+    } else if (name[i] != ' ') {
+      parts.back() += lower_case(name.substr(i, 1));
+    }
+  }
+  return parts;
 }
 
 Strings split_columns(std::string_view list) {

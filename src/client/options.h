@@ -53,6 +53,8 @@ std::optional<Number> whole_number(std::string_view word) {
   return fits && is_whole_number(word) ? std::optional(number) : std::nullopt;
 }
 
+// Splits `Shop."Order"` at its dot, and folds case as SQL does.
+Strings split_name(std::string_view name);
 // Splits `a, "b,c"` at its commas.  Parentheses may enclose the list.
 Strings split_columns(std::string_view list);
 

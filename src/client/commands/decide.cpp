@@ -2,6 +2,7 @@
 
 #include "client/commands/arguments.h"
 #include "client/commands/commands.h"
+#include "client/commands/filter.h"
 #include "client/commands/listing.h"
 #include "client/state/state_file.h"
 
@@ -16,34 +17,51 @@ int commit_and_confirm(Service& service, const Options& options, const std::stri
   return print(options, options.has("quiet") ? "" : confirmation);
 }
 
-int for_each_id(Service& service, const Options& options, const char* confirmation,
-                const std::function<void(Id)>& change) {
-  std::string confirmations;
-  std::set<Id> done;
-  for (const std::string& word : options.arguments) {
-    const Id id = id_in(word);
-    if (!done.insert(id).second) continue;
-    change(id);
-    confirmations += subst(confirmation, id);
-  }
-  return commit_and_confirm(service, options, confirmations);
+// A few are confirmed one by one.
+int confirm(Service& service, const Options& options, const std::vector<Id>& ids,
+            std::string_view one, std::string_view many) {
+  constexpr std::size_t kFew = 10;
+  const auto each = [&](Id id) { return subst(one, id); };
+  return commit_and_confirm(
+      service, options,
+      ids.size() <= kFew ? join(spell_each(ids, each), "") : subst(many, ids.size()));
+}
+
+int decide(Service& service, const Options& options, Verdict verdict) {
+  const std::vector<Id> ids = Filter(service, options, options.arguments).ids();
+  service.decide(ids, verdict, options.text("note"));
+  const std::string done = name_of(verdict) + ".\n";
+  return confirm(service, options, ids, "Suggestion %s is " + done, "%s suggestions are " + done);
+}
+
+// Those of a filter that have no decision are passed over.
+std::vector<Id> decided_among(Service& service, const Options& options) {
+  const Filter filter(service, options, options.arguments);
+  std::vector<Id> ids = filter.ids();
+  if (filter.is_list()) return ids;
+  const Rows decisions = service.list(Service::View::kDecisions);
+  const Strings decided =
+      spell_each(decisions.each(), [](const Row& row) { return row.text("id"); });
+  std::erase_if(ids, [&](Id id) { return !contains(decided, std::to_string(id)); });
+  if (ids.empty()) throw Failure{"none of these suggestions has a decision"};
+  return ids;
 }
 
 }  // namespace
 
 int accept(Service& service, const Options& options) {
-  return for_each_id(service, options, "Suggestion %s is accepted.\n",
-                     [&](Id id) { service.decide(id, Verdict::kAccepted, options.text("note")); });
+  return decide(service, options, Verdict::kAccepted);
 }
 
 int reject(Service& service, const Options& options) {
-  return for_each_id(service, options, "Suggestion %s is rejected.\n",
-                     [&](Id id) { service.decide(id, Verdict::kRejected, options.text("note")); });
+  return decide(service, options, Verdict::kRejected);
 }
 
 int retract(Service& service, const Options& options) {
-  return for_each_id(service, options, "The decision on %s is retracted.\n",
-                     [&](Id id) { service.retract(id); });
+  const std::vector<Id> ids = decided_among(service, options);
+  for (const Id id : ids) service.retract(id);
+  return confirm(service, options, ids, "The decision on %s is retracted.\n",
+                 "%s decisions are retracted.\n");
 }
 
 int declare(Service& service, const Options& options) {

@@ -3,38 +3,14 @@
 #include <cstdlib>
 
 #include "client/commands/commands.h"
+#include "client/commands/filter.h"
 #include "client/commands/listing.h"
+#include "client/commands/suggestions.h"
 #include "client/formats/numbers.h"
 #include "client/output.h"
 
 namespace spind::client {
 namespace {
-
-// A row names only the newest label that found its suggestion, so the label's keys must tell.
-Rows suggestions_of(Service& service, const Label& label) {
-  Rows suggestions = service.list(Service::View::kSuggestions);
-  if (!label) return suggestions;
-  const Rows keys = service.keys(label);
-  std::set<Cell> ranked;
-  for (const Row& key : keys.each()) {
-    if (key["label"]) ranked.insert(key["id"]);
-  }
-  suggestions.keep_if([&](const Row& row) { return ranked.contains(row["id"]); });
-  return suggestions;
-}
-
-std::string render_suggestions(Service& service, const Options& options, const Rows& rows) {
-  Speller names(service, rows);
-  return render(options, rows,
-                {"id",
-                 "confidence",
-                 "status",
-                 {"orphans", "orphan_rows"},
-                 unless_zero("placeholders", "placeholder_rows"),
-                 {"deleted_orphans", "deleted_orphan_rows"},
-                 names.relationships()},
-                "No suggestions.");
-}
 
 app::Arguments arguments_of(Service& service, const Options& options) {
   app::Arguments given;
@@ -88,21 +64,24 @@ int discover(Service& service, const Options& options) {
 
   const Row run = runs.front();
   const Rows suggestions = suggestions_of(service, run["label"]);
-  std::string text = render_suggestions(service, options, suggestions);
+  std::string text = render_suggestions(service, options, suggestions, Layout::kAllInEntries);
   if (options.format() == "text" && !is_quiet) {
     text += subst("\nRead %s rows in %s s, and stored the results under the label \"%s\".\n",
                   run.text("rows_read"), rounded(run["seconds"], 1).value_or(""),
                   printable(run.text("label")));
     if (!suggestions.empty())
-      text += "Next: spind explain ID, spind orphans ID, spind ddl ID, spind report -o FILE\n";
+      text += "Next: spind explain ID, spind accept ID, spind ddl ID, spind report -o FILE\n";
   }
   return print(options, text);
 }
 
 int suggest(Service& service, const Options& options) {
   require_results(service);
-  const Rows suggestions = suggestions_of(service, options.text("label"));
-  return print(options, render_suggestions(service, options, suggestions));
+  const Filter filter(service, options, options.arguments);
+  const Layout layout = !options.arguments.empty() ? Layout::kSingly
+                        : filter.is_given()        ? Layout::kInEntries
+                                                   : Layout::kAllInEntries;
+  return print(options, render_suggestions(service, options, filter.suggestions(), layout));
 }
 
 }  // namespace spind::client

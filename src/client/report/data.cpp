@@ -94,7 +94,7 @@ std::string plans_as_json(Service& service, const Rows& keys) {
     if (key["id"] && key["status"] != "enforced") ids.push_back(std::stoll(key.text("id")));
   }
   JsonObject scripts;
-  for (const auto& [id, plan] : service.plans(ids)) {
+  for (const auto& [id, plan] : service.plans(ids, {})) {
     scripts.add(std::to_string(id), plan.failure
                                         ? subst("-- No plan: %s\n", printable(*plan.failure))
                                         : steps_as_script(plan.steps));

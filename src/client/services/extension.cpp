@@ -39,8 +39,9 @@ Rows rows_in(const Result& result) {
 // A value as a parameter.
 Parameter passed(const std::string& text) { return text; }
 Parameter passed(const Strings& list) { return array_literal(list); }
-Parameter passed(const std::vector<Oid>& tables) {
-  return array_literal(spell_each(tables, [](Oid table) { return std::to_string(table); }));
+template <std::integral Number>
+Parameter passed(const std::vector<Number>& ids) {
+  return array_literal(spell_each(ids, [](Number id) { return std::to_string(id); }));
 }
 template <typename Number>
 requires std::is_arithmetic_v<Number> Parameter passed(Number number) { return as_json(number); }
@@ -118,10 +119,11 @@ class ExtensionService : public Service, SearchIndex {
   Rows check(const Label& label) override { return change("spind_check($1::text)", pass(label)); }
   Rows recount(Id id) override { return change("spind_recount($1::bigint)", pass(id)); }
 
-  void decide(Id id, Verdict verdict, const Cell& note) override {
-    change(subst("spind_%s($1::bigint, $2::text)",
-                 verdict == Verdict::kRejected ? "reject" : "accept"),
-           pass(id, note));
+  void decide(const std::vector<Id>& ids, Verdict verdict, const Cell& note) override {
+    begin();
+    query(subst("SELECT @extschema@.spind_%s(id, $2::text) FROM unnest($1::bigint[]) id",
+                verdict == Verdict::kRejected ? "reject" : "accept"),
+          pass(ids, note));
   }
 
   Id declare(const NamedSide& dep, const NamedSide& ref, const Cell& note) override {
@@ -154,9 +156,15 @@ class ExtensionService : public Service, SearchIndex {
     return rows_in(query(subst(sql, kKeyColumns), pass(label)));
   }
 
-  std::string export_as(const std::string& format, const Label& label, Oid around) override {
-    return query("SELECT @extschema@.spind_export($1::text, $2::text, $3::regclass)",
-                 pass(format, label, if_given(around)))
+  std::string export_as(const std::string& format, const app::Selection& selection) override {
+    const auto& [label, around, ids] = selection;
+    if (!ids) {
+      return query("SELECT @extschema@.spind_export($1::text, $2::text, $3::regclass)",
+                   pass(format, label, if_given(around)))
+          .value();
+    }
+    return query("SELECT @extschema@.spind_export($1::text, $2::bigint[], $3::text, $4::regclass)",
+                 pass(format, ids, label, if_given(around)))
         .value();
   }
 
@@ -182,10 +190,11 @@ class ExtensionService : public Service, SearchIndex {
 
   Rows undo(Id id) override { return call("spind_undo_sql($1::bigint)", pass(id)); }
 
-  std::map<Id, Plan> plans(const std::vector<Id>& ids) override {
+  std::map<Id, Plan> plans(const std::vector<Id>& ids, const plan::KeyOptions& options) override {
     const Strings statements = spell_each(ids, [&](Id id) {
-      return subst("SELECT * FROM %s.spind_ddl(%s::bigint, NULL::text, NULL::bool, true)", schema_,
-                   id);
+      return subst("SELECT * FROM %s.spind_ddl(%s::bigint, %s::text, %s::bool, %s)", schema_, id,
+                   options.on_delete ? sql_literal(*options.on_delete) : "NULL",
+                   as_json(options.deferred), as_json(options.with_index));
     });
     const std::vector<Result> results = connection().try_each(statements, nullptr, {});
     std::map<Id, Plan> all;

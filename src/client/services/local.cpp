@@ -146,8 +146,8 @@ class LocalService : public Service, Listener {
         [&](app::Host& host) { return rows_of(std::vector{app::recount(host, id)}, kRecounted); });
   }
 
-  void decide(Id id, Verdict verdict, const Cell& note) override {
-    change_decisions([&](app::Host& host) { app::decide(host, id, verdict, text_.inward(note)); });
+  void decide(const std::vector<Id>& ids, Verdict verdict, const Cell& note) override {
+    change_decisions([&](app::Host& host) { app::decide(host, ids, verdict, text_.inward(note)); });
   }
 
   Id declare(const NamedSide& dep, const NamedSide& ref, const Cell& note) override {
@@ -168,7 +168,7 @@ class LocalService : public Service, Listener {
   // The copy of the decisions is in UTF-8, as a database of any encoding may import it.
   void commit() override {
     if (!state().is_writing()) return;
-    if (has_new_decisions_) state().keep_decisions(export_as("decisions", std::nullopt, 0));
+    if (has_new_decisions_) state().keep_decisions(export_as("decisions", {}));
     check_signals();
     state().commit();
   }
@@ -183,9 +183,11 @@ class LocalService : public Service, Listener {
     });
   }
 
-  std::string export_as(const std::string& format, const Label& label, Oid around) override {
+  std::string export_as(const std::string& format, const app::Selection& selection) override {
+    app::Selection converted = selection;
+    converted.label = text_.inward(selection.label);
     return ask([&](app::Host& host) {
-      return text_.outward(app::export_as(host, text_.inward(format), text_.inward(label), around));
+      return text_.outward(app::export_as(host, text_.inward(format), converted));
     });
   }
 
@@ -221,11 +223,13 @@ class LocalService : public Service, Listener {
     return rows([&](app::Host& host) { return rows_of(app::undo(host, id), kSteps); });
   }
 
-  std::map<Id, Plan> plans(const std::vector<Id>& ids) override {
+  std::map<Id, Plan> plans(const std::vector<Id>& ids, const plan::KeyOptions& options) override {
+    plan::KeyOptions converted = options;
+    converted.on_delete = text_.inward(options.on_delete);
     return ask([&](app::Host& host) {
       std::map<Id, Plan> all;
       std::vector<Cell*> cells;
-      for (const auto& [id, made] : app::plans(host, ids)) {
+      for (const auto& [id, made] : app::plans(host, ids, converted)) {
         Plan& plan = all[id] = {rows_of(made.steps, kSteps), made.failure};
         add_cells(plan.steps, cells);
         cells.push_back(&plan.failure);

@@ -59,7 +59,7 @@ class Service {
   virtual Rows discover(const app::Arguments& arguments, ProgressBar& bar) = 0;
   virtual Rows check(const Label& label) = 0;
   virtual Rows recount(Id id) = 0;
-  virtual void decide(Id id, Verdict verdict, const Cell& note) = 0;
+  virtual void decide(const std::vector<Id>& ids, Verdict verdict, const Cell& note) = 0;
   virtual Id declare(const NamedSide& dep, const NamedSide& ref, const Cell& note) = 0;
   virtual void retract(Id id) = 0;
   virtual std::int64_t import_decisions(const std::string& file) = 0;
@@ -78,7 +78,7 @@ class Service {
   virtual Rows list(View view) = 0;
   // The relationships of the JSON export, with kKeyColumns.  Fails if the label is unknown.
   virtual Rows keys(const Label& label) = 0;
-  virtual std::string export_as(const std::string& format, const Label& label, Oid around) = 0;
+  virtual std::string export_as(const std::string& format, const app::Selection& selection) = 0;
 
   virtual Rows explain(Id id) = 0;
   virtual Rows explain(const NamedSide& dep, const NamedSide& ref) = 0;
@@ -93,7 +93,7 @@ class Service {
     Cell failure{};
   };
   // The same as ddl() for each, in few round trips.
-  virtual std::map<Id, Plan> plans(const std::vector<Id>& ids) = 0;
+  virtual std::map<Id, Plan> plans(const std::vector<Id>& ids, const plan::KeyOptions& options) = 0;
 
   [[nodiscard]] Connection& connection() const { return connection_; }
 

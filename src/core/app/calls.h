@@ -96,9 +96,11 @@ struct AttemptedPlan {
   std::optional<std::string> failure;
 };
 // What ddl() gives for each, from one snapshot of the catalog.
-std::map<Id, AttemptedPlan> plans(Host& host, const std::vector<Id>& ids);
+std::map<Id, AttemptedPlan> plans(Host& host, const std::vector<Id>& ids,
+                                  const plan::KeyOptions& options);
 
-void decide(Host& host, Id id, Verdict verdict, const std::optional<std::string>& note);
+void decide(Host& host, const std::vector<Id>& ids, Verdict verdict,
+            const std::optional<std::string>& note);
 Id declare(Host& host, const NamedSide& dep, const NamedSide& ref,
            const std::optional<std::string>& note);
 void retract(Host& host, Id id);
@@ -141,8 +143,15 @@ void history(Host& host, const std::function<void(const ListedCount&)>& emit);
 // The worst first.
 std::vector<ListedCount> changes(Host& host);
 
-std::string export_as(Host& host, const std::optional<std::string>& format, const Label& label,
-                      Oid around);
+// What an export takes in.
+struct Selection {
+  Label label{};
+  Oid around = 0;
+  // If set, only these suggestions.
+  std::optional<std::vector<Id>> ids{};
+};
+std::string export_as(Host& host, const std::optional<std::string>& format,
+                      const Selection& selection);
 // The relationships of the JSON export.
 std::vector<plan::ListedKey> keys(Host& host, const Label& label);
 

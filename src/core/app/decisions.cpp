@@ -42,9 +42,14 @@ Id record(Host& host, const Binding& binding, Verdict verdict,
   return id;
 }
 
-void decide(Host& host, Id id, Verdict verdict, const std::optional<std::string>& note) {
+void decide(Host& host, const std::vector<Id>& ids, Verdict verdict,
+            const std::optional<std::string>& note) {
+  std::vector<Relationship> relationships;
+  Oids tables;
+  for (const Id id : ids) add_sides(tables, relationships.emplace_back(look_up(host, id)));
   Reader reader(host);
-  record(host, bound(reader, look_up(host, id)), verdict, note);
+  reader.load(std::move(tables));
+  for (const Relationship& each : relationships) record(host, bound(reader, each), verdict, note);
 }
 
 Id declare(Host& host, const NamedSide& dep, const NamedSide& ref,

@@ -16,12 +16,16 @@ using plan::Graph;
 
 class Export {
  public:
-  Export(Host& host, const Label& label, Oid around)
+  Export(Host& host, const Selection& selection)
       : host_(host),
         reader_(host),
-        label_(label),
-        around_(around != 0 ? whole_table(around) : nullptr),
-        scope_(reader_, label) {}
+        label_(selection.label),
+        around_(selection.around != 0 ? whole_table(selection.around) : nullptr),
+        scope_(reader_, label_) {
+    if (!selection.ids) return;
+    chosen_.emplace();
+    for (const Id id : *selection.ids) chosen_->insert(look_up(host, id));
+  }
 
   template <std::string (*Format)(const Graph&)>
   std::string drawn() {
@@ -57,7 +61,7 @@ class Export {
 
   std::string as_decisions() {
     return decision_file(reader_, [&](const Binding& binding) {
-      return scope_.has(binding.dep) && is_near(binding.relationship);
+      return scope_.has(binding.dep) && is_selected(binding.relationship);
     });
   }
 
@@ -66,7 +70,7 @@ class Export {
     std::map<RunId, std::int64_t> stored;
     for (Result& result : reader_.results(label_ ? Where{"label", *label_} : Where{})) {
       ++stored[result.run_id];
-      if (is_near(result.sides)) found.insert(std::move(result.names));
+      if (is_selected(result.sides)) found.insert(std::move(result.names));
     }
     for (const Run& run : reader_.current_runs()) {
       const std::int64_t all = std::reduce(run.results.begin(), run.results.end());
@@ -94,14 +98,15 @@ class Export {
     return table.root != 0 ? &named_table(reader_, table.root) : &table;
   }
 
-  [[nodiscard]] bool is_near(const Relationship& sides) const {
-    return around_ == nullptr || around_->id == sides.dep || around_->id == sides.ref;
+  [[nodiscard]] bool is_selected(const Relationship& sides) const {
+    return (around_ == nullptr || around_->id == sides.dep || around_->id == sides.ref) &&
+           (!chosen_ || chosen_->contains(sides));
   }
 
   // Null if the relationship does not belong in this export.
   Edge* edge_for(std::map<Relationship, Edge>& edges, const Relationship& sides) {
     const std::optional<Binding> binding = reader_.bind(sides);
-    if (!binding || !scope_.has(binding->dep) || !is_near(sides)) return nullptr;
+    if (!binding || !scope_.has(binding->dep) || !is_selected(sides)) return nullptr;
     const auto [entry, is_new] = edges.try_emplace(sides, Edge{*binding});
     Edge& edge = entry->second;
     if (!is_new || plan::is_enforced(*binding)) return &edge;
@@ -140,7 +145,7 @@ class Export {
     const std::vector<Relationship> keys = declared_keys(reader_.database(), Keys::kAll);
     Oids tables;
     for (const Relationship& key : keys) {
-      if (is_near(key)) add_sides(tables, key);
+      if (is_selected(key)) add_sides(tables, key);
     }
     reader_.load(std::move(tables));
     for (const Relationship& key : keys) {
@@ -164,6 +169,7 @@ class Export {
   Label label_;
   const Table* around_;
   LabelScope scope_;
+  std::optional<std::set<Relationship>> chosen_;
   Reader::Tallies tallies_;
 };
 
@@ -182,15 +188,14 @@ constexpr std::array<std::pair<const char*, std::string (Export::*)()>, 9> kForm
 }  // namespace
 
 std::vector<plan::ListedKey> keys(Host& host, const Label& label) {
-  return Export(host, label, 0).keys();
+  return Export(host, {label}).keys();
 }
 
-std::string export_as(Host& host, const std::optional<std::string>& format, const Label& label,
-                      Oid around) {
+std::string export_as(Host& host, const std::optional<std::string>& format,
+                      const Selection& selection) {
   Strings names;
   for (const auto& [name, write] : kFormats) {
-    if (lower_case(trimmed(format.value_or(""))) == name)
-      return (Export(host, label, around).*write)();
+    if (lower_case(trimmed(format.value_or(""))) == name) return (Export(host, selection).*write)();
     names.push_back(subst(R"("%s")", name));
   }
   throw Error(

@@ -83,7 +83,8 @@ plan::Steps ddl(Host& host, Id id, const plan::KeyOptions& options) {
   });
 }
 
-std::map<Id, AttemptedPlan> plans(Host& host, const std::vector<Id>& ids) {
+std::map<Id, AttemptedPlan> plans(Host& host, const std::vector<Id>& ids,
+                                  const plan::KeyOptions& options) {
   std::map<Id, AttemptedPlan> made;
   const auto attempt = [&](Id id, const std::function<void()>& action) {
     try {
@@ -108,7 +109,8 @@ std::map<Id, AttemptedPlan> plans(Host& host, const std::vector<Id>& ids) {
   Scripts scripts(host, reader);
   for (std::size_t i = 0; i < found.size(); ++i) {
     const Id id = found[i];
-    attempt(id, [&] { made[id].steps = scripts.plan(bound(reader, relationships[i]), id); });
+    attempt(id,
+            [&] { made[id].steps = scripts.plan(bound(reader, relationships[i]), id, options); });
   }
   return made;
 }

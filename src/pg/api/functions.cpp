@@ -24,7 +24,12 @@ void discover(Call& call, bool takes_schema_array) {
 
 void decide(Call& call, model::Verdict verdict) {
   call.require_writable();
-  app::decide(call.host.core, id_of(call), verdict, call.text(1));
+  app::decide(call.host.core, {id_of(call)}, verdict, call.text(1));
+}
+
+void export_keys(Call& call, const app::Selection& selection) {
+  call.host.database.name_functions_in(call.host.extension.schema);
+  call.return_text(app::export_as(call.host.core, call.text(0), selection));
 }
 
 }  // namespace
@@ -89,9 +94,14 @@ SPIND_FUNCTION(spind_undo_sql) {
   call.add_rows(app::undo(call.host.core, id_of(call)));
 }
 
-SPIND_FUNCTION(spind_export) {
-  call.host.database.name_functions_in(call.host.extension.schema);
-  call.return_text(app::export_as(call.host.core, call.text(0), call.text(1), call.table(2)));
+SPIND_FUNCTION(spind_export) { export_keys(call, {call.text(1), call.table(2)}); }
+
+SPIND_FUNCTION(spind_export_ids) {
+  std::vector<model::Id> ids;
+  for (const std::optional<Datum>& id : elements_of(call.required(1, "ids"))) {
+    if (id) ids.push_back(DatumGetInt64(*id));
+  }
+  export_keys(call, {call.text(2), call.table(3), std::move(ids)});
 }
 
 SPIND_FUNCTION(spind_accept) { decide(call, model::Verdict::kAccepted); }
