@@ -170,7 +170,6 @@ struct Shop {
                 .placeholders = {"0", "-1", "N/A", "00000000-0000-0000-0000-000000000000"},
                 .json_to_jsonb = "public.spind_as_jsonb(%1)",
                 .schema = "public",
-                .schema = "public",
                 .quote = quote,
                 .character_bytes = utf8_bytes,
                 .sha256_hex = digest};
