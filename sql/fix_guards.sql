@@ -94,7 +94,7 @@ DELETE FROM lines WHERE invoice_id = 5001;
 :run
 TABLE state;
 SELECT count(*) FROM diary;
-SELECT spind_export('sql') ~ '\nALTER TABLE guards.invoices VALIDATE';
+SELECT spind_export('sql') ~ '\n +ALTER TABLE guards.invoices VALIDATE';
 SELECT orphan_rows FROM spind_history WHERE id = :id;
 
 -- It can be run again, but all its runs together change no more than was shown.

@@ -66,7 +66,8 @@ need_unit_packages() { need_build_packages libgtest-dev librapidcheck-dev "$@"; 
 
 need_test_packages() {
   need_unit_packages libipc-run-perl libio-pty-perl sqlite3 graphviz chromium \
-    python3-django python3-psycopg2 ruby ruby-activerecord ruby-pg "$@"
+    python3-alembic python3-django python3-psycopg2 ruby ruby-activerecord ruby-pg \
+    sqitch libdbd-pg-perl "$@"
   command -v npm >/dev/null || need_packages nodejs npm
   [[ $("$PG_CONFIG" --bindir) != /usr/lib/postgresql/* ]] ||
     need_packages "postgresql-$(server_major)-cron"

@@ -63,7 +63,8 @@ CREATE OR REPLACE FUNCTION @extschema@.spind_export(
     format text, label text DEFAULT NULL, around regclass DEFAULT NULL) RETURNS text
 LANGUAGE c STABLE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.spind_export(text, text, regclass) IS
-    'the results as sql, decisions, json, mermaid, dot, dbml, dbt, tbls or metanome';
+    'the results as a migration (sql, sql_transaction, sql_down, rails, django, alembic), '
+    'or as decisions, json, mermaid, dot, dbml, dbt, tbls or metanome';
 
 CREATE OR REPLACE FUNCTION @extschema@.spind_export(
     format text, ids bigint[], label text DEFAULT NULL, around regclass DEFAULT NULL) RETURNS text

@@ -71,7 +71,7 @@ sql(q{CREATE SCHEMA held; CREATE TABLE held.teams (id int PRIMARY KEY);
       SELECT count(*) FROM spind_discover('held')});
 $holder = hold('LOCK held.players');
 like(sql(q{SET spind.lock_wait = 10; SELECT spind_export('sql', 'held')}),
-    qr/players.*\n-- Not run, .* a table stayed locked.*\n\n.*trainers(?s:.*)^ALTER TABLE held.trainers/m,
+    qr/players.*\n-- Not run, .* a table stayed locked.*\n\n.*trainers(?s:.*)^ +ALTER TABLE held.trainers/m,
     'a script leaves out the plan of a locked table, and has the others');
 $holder->quit;
 sql(q{DELETE FROM spind_runs WHERE label = 'held'; DROP SCHEMA held CASCADE});

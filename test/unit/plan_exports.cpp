@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "core/plan/export/formats.h"
+#include "core/plan/export/migration.h"
 #include "model_fixture.h"
 
 namespace spind::plan {
@@ -28,7 +29,7 @@ struct Exports : ShopTest {
     return as_json(graph(edge), std::nullopt);
   }
   [[nodiscard]] std::string sql(const Edge& edge) const {
-    return as_sql(graph(edge), [&](const Edge& /*edge*/, Id /*id*/) { return steps; });
+    return as_sql({graph(edge), [&](const Binding& /*binding*/, Id /*id*/) { return plan; }});
   }
   // What psql would run.  Either kind of line break ends a comment.
   [[nodiscard]] std::string live_sql(const Edge& edge) const {
@@ -39,7 +40,8 @@ struct Exports : ShopTest {
   }
 
   std::optional<double> score = 0.9;
-  std::optional<Steps> steps = Steps{{"ALTER\rTABLE\nt;", "", ""}};
+  Steps steps{{"ALTER\rTABLE\nt", "", ""}};
+  std::optional<Plan> plan = Plan{steps, Effects{{Effect::Kind::kValidation, &orders, "", steps}}};
 };
 
 constexpr const char* kHostile = "a\"b\\N\n{{x}} $y &lt;";
@@ -206,7 +208,8 @@ TEST_F(Exports, MetanomeHasALineForEachDependencyNarrowOnesFirst) {
 
 TEST_F(Exports, SqlRunsOnlyWhatCanSucceedAndChangesNoData) {
   orders.name = child.name = "x\nDROP TABLE a;\rDROP TABLE b;";
-  EXPECT_EQ(live_sql(suggested()), "ALTERTABLEt;");
+  const std::string live = "SET lock_timeout = '5s';ALTERTABLEt;RESET lock_timeout;";
+  EXPECT_EQ(live_sql(suggested()), live);
   const auto expect_held_back = [&](const Edge& edge, const char* reason) {
     EXPECT_EQ(live_sql(edge), "");
     EXPECT_TRUE(says(sql(edge), "Not run", reason));
@@ -222,10 +225,12 @@ TEST_F(Exports, SqlRunsOnlyWhatCanSucceedAndChangesNoData) {
   Edge guess = suggested();
   expect_held_back(guess, "neither high nor accepted");
   guess.decision = Verdict::kAccepted;
-  EXPECT_EQ(live_sql(guess), "ALTERTABLEt;");
+  EXPECT_EQ(live_sql(guess), live);
+  plan->effects.reset();
+  expect_held_back(guess, "rests on the rows");
   guess.binding.relationship.condition = if_live;
   expect_held_back(guess, "deleted rows");
-  steps.reset();
+  plan.reset();
   expect_held_back(suggested(), "stayed locked");
 }
 

@@ -25,7 +25,7 @@ int export_keys(Service& service, const Options& options) {
   // What goes back to a database must keep the bytes of its names.
   const std::string format = as_keyword(typed);
   if (format == "decisions") return print(options, text);
-  if (format == "sql") {
+  if (format.starts_with("sql")) {
     return print(options, for_psql(with_respelled_comments(text, "--"),
                                    service.connection().server_encoding()));
   }

@@ -7,6 +7,8 @@
 #include "core/app/suggestions.h"
 #include "core/app/watch.h"
 #include "core/plan/export/formats.h"
+#include "core/plan/export/migration.h"
+#include "core/plan/steps/ddl.h"
 
 namespace spind::app {
 namespace {
@@ -34,6 +36,22 @@ class Export {
     return Format(all);
   }
 
+  std::string as_mermaid() {
+    constexpr std::size_t kMaxTextSize = 50'000;
+    std::string text = drawn<plan::as_mermaid>();
+    std::size_t characters = 0;
+    for (std::size_t at = 0; at < text.size(); ++characters) {
+      at += reader_.catalog().server->character_bytes(&text[at]);
+    }
+    if (characters > kMaxTextSize) {
+      reader_.database().warn(
+          {subst("the diagram has %s characters, and by default Mermaid draws no more than %s",
+                 characters, kMaxTextSize),
+           R"(Export the keys around one table, or use the format "dot".)"});
+    }
+    return text;
+  }
+
   std::string as_json() {
     const Graph all = graph();
     add_column_details(reader_.database(), reader_.catalog());
@@ -45,18 +63,30 @@ class Export {
     return {all.edges.begin(), all.edges.end()};
   }
 
-  std::string as_sql() {
+  template <std::string (*Format)(const plan::Migration&)>
+  std::string migration() {
     const Graph all = graph();
     add_plan_details(reader_.database(), reader_.catalog());
     Scripts scripts(host_, reader_);
-    return plan::as_sql(all, [&](const Edge& edge, Id id) -> std::optional<plan::Steps> {
+    const auto planner = [&](const Binding& binding, Id id) -> std::optional<plan::Plan> {
       try {
-        return scripts.plan(bound(reader_, edge.binding.relationship), id);
+        return plan::plan_for(scripts.subject(binding, id), binding, {});
       } catch (const Error& error) {
         if (error.sqlstate() != sqlstate::kLockNotAvailable) throw;
         return std::nullopt;
       }
-    });
+    };
+    return Format({all, planner});
+  }
+
+  std::string as_sql_down() {
+    std::string text = migration<plan::as_sql_down>();
+    if (text.find(plan::kAddedEarlier) != std::string::npos) {
+      reader_.database().warn(
+          {"the script does not drop the keys that spind has added already",
+           "Export it before the keys are added. Their statements are there, commented out."});
+    }
+    return text;
   }
 
   std::string as_decisions() {
@@ -173,11 +203,16 @@ class Export {
   Reader::Tallies tallies_;
 };
 
-constexpr std::array<std::pair<const char*, std::string (Export::*)()>, 9> kFormats{{
-    {"sql", &Export::as_sql},
+constexpr std::array<std::pair<const char*, std::string (Export::*)()>, 14> kFormats{{
+    {"sql", &Export::migration<plan::as_sql>},
+    {"sql_transaction", &Export::migration<plan::as_sql_transaction>},
+    {"sql_down", &Export::as_sql_down},
+    {"rails", &Export::migration<plan::as_rails>},
+    {"django", &Export::migration<plan::as_django>},
+    {"alembic", &Export::migration<plan::as_alembic>},
     {"decisions", &Export::as_decisions},
     {"json", &Export::as_json},
-    {"mermaid", &Export::drawn<plan::as_mermaid>},
+    {"mermaid", &Export::as_mermaid},
     {"dot", &Export::drawn<plan::as_dot>},
     {"dbml", &Export::drawn<plan::as_dbml>},
     {"dbt", &Export::drawn<plan::as_dbt>},
@@ -195,7 +230,7 @@ std::string export_as(Host& host, const std::optional<std::string>& format,
                       const Selection& selection) {
   Strings names;
   for (const auto& [name, write] : kFormats) {
-    if (lower_case(trimmed(format.value_or(""))) == name) return (Export(host, selection).*write)();
+    if (as_keyword(format.value_or("")) == name) return (Export(host, selection).*write)();
     names.push_back(subst(R"("%s")", name));
   }
   throw Error(

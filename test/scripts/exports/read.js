@@ -2,7 +2,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const {execFileSync} = require('node:child_process');
+const {execFileSync, spawnSync} = require('node:child_process');
 const fs = require('node:fs');
 const test = require('node:test');
 const {Parser} = require('@dbml/core');
@@ -101,8 +101,7 @@ test('tbls gets its relations, with no variable to expand', () => {
 });
 
 // dbt pastes a test's arguments into a query like the one below.
-test('the tests for dbt count the orphans, and hold no template', () => {
-  const text = exported('dbt');
+function dbtFailures(text) {
   assert.doesNotMatch(text, /\{[{%#]/);
   const relations = new Map();
   const tests = [];
@@ -119,8 +118,12 @@ test('the tests for dbt count the orphans, and hold no template', () => {
             WHERE ${column_name} IS NOT NULL AND (${config?.where ?? true})) AS child
       LEFT JOIN (SELECT ${field} AS value FROM ${relations.get(to)}) AS parent USING (value)
       WHERE parent.value IS NULL;`);
+  return sql(queries.join('')).split('\n').map(Number);
+}
+
+test('the tests for dbt count the orphans, and hold no template', () => {
   sameSet(
-      sql(queries.join('')).split('\n').map(Number),
+      dbtFailures(exported('dbt')),
       suggested.filter((key) => !key.subpath && !key.condition?.includes('{{'))
           .map((key) => key.orphan_rows + key.placeholder_rows));
 });
@@ -146,4 +149,42 @@ test('psql adds the keys that are ready, and runs nothing else', () => {
       JSON.parse(exported('json')).relationships.map((key) => [key.dep_table, key.status]),
       keys.map((key) => [key.dep_table, key.status === 'ready' ? 'enforced' : key.status]));
   assert.doesNotMatch(exported('sql'), /^[^-\n\r]/m);
+});
+
+// The rest make tables of their own.
+test('the tests for dbt compare under the parent\'s collation', () => {
+  sql(`CREATE SCHEMA sorted;
+       CREATE COLLATION sorted."No Case" (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+       CREATE TABLE sorted.parent (a text COLLATE "C", b text COLLATE sorted."No Case", c text, d int, n int);
+       CREATE TABLE sorted.child (a text COLLATE "POSIX", b text, c name, d text COLLATE "C", n int);
+       INSERT INTO sorted.parent VALUES ('x', 'x', 'x', 1, 1);
+       INSERT INTO sorted.child VALUES ('x', 'X', 'x', '1', 1), ('y', 'y', 'y', '2', 1);
+       SELECT spind_declare('sorted.child', columns, 'sorted.parent', columns)
+       FROM unnest('{a, b, c, d}'::text[]) AS first, LATERAL (VALUES (ARRAY[first]), (ARRAY[first, 'n'])) AS key (columns)`);
+  assert.deepEqual(
+      dbtFailures(sql(`SELECT spind_export('dbt', around => 'sorted.child')`)), Array(8).fill(1));
+});
+
+test('DBML reads composite keys that are mutual or permuted', () => {
+  sql(`CREATE TABLE one (a int, b int, c int, PRIMARY KEY (a, b), FOREIGN KEY (b, a) REFERENCES one);
+       CREATE TABLE other (x int, y int, PRIMARY KEY (x, y), FOREIGN KEY (x, y) REFERENCES one,
+                           FOREIGN KEY (y, x) REFERENCES one);
+       ALTER TABLE one ADD FOREIGN KEY (b, a) REFERENCES other, ADD FOREIGN KEY (c, a) REFERENCES other`);
+  const text = sql(`SELECT spind_export('dbml', around => 'one')`);
+  sameSet(
+      new Parser()
+          .parse(text, 'dbmlv2')
+          .schemas.flatMap(({refs}) => refs)
+          .map(({endpoints}) => endpoints.map((end) => [...end.fieldNames].sort().join('')).sort()),
+      [['ab', 'xy'], ['ac', 'xy']]);
+});
+
+test('a diagram that is too large for Mermaid comes with advice', () => {
+  const warnings = (call) =>
+      spawnSync('psql', ['-Xc', `SELECT length(spind_export(${call}))`], {encoding: 'utf8'}).stderr;
+  assert.equal(warnings(`'mermaid'`), '');
+  sql(`SELECT format('CREATE TABLE %I (%1$I int REFERENCES shop.customers)', i || repeat('?', 55))
+       FROM generate_series(1, 100) i \\gexec`);
+  assert.match(warnings(`'mermaid'`), /no more than 50000\nHINT: .* around one table/);
+  assert.equal(warnings(`'mermaid', around => 'one'`), '');
 });

@@ -116,12 +116,15 @@ std::string as_mermaid(const Graph& graph) {
   return text;
 }
 
-// DBML has colours but no dashes, and allows one reference between two different sets of columns.
-// A declared one goes first.
+// DBML has colours but no dashes, and allows one reference between two different sets of columns,
+// whatever their order and its direction.  A declared one goes first.
 std::string as_dbml(const Graph& graph) {
   const auto sides_of = [](const Edge& edge) {
-    return std::pair(dbml_side(edge.binding.dep, edge.binding.dep_columns()),
-                     dbml_side(edge.binding.ref, edge.binding.ref_columns()));
+    Strings deps = edge.binding.dep_columns();
+    Strings refs = edge.binding.ref_columns();
+    std::ranges::sort(deps);
+    std::ranges::sort(refs);
+    return std::pair(dbml_side(edge.binding.dep, deps), dbml_side(edge.binding.ref, refs));
   };
   std::map<std::pair<std::string, std::string>, const Edge*> drawn;
   for (const Edge& edge : graph.edges) {
@@ -136,7 +139,9 @@ std::string as_dbml(const Graph& graph) {
   for (const Edge& edge : graph.edges) {
     const auto [dep, ref] = sides_of(edge);
     if (dep == ref || drawn[std::minmax(dep, ref)] != &edge) continue;
-    text += subst("\n// %s\nRef: %s > %s%s\n", one_line(edge.label()), dep, ref,
+    text += subst("\n// %s\nRef: %s > %s%s\n", one_line(edge.label()),
+                  dbml_side(edge.binding.dep, edge.binding.dep_columns()),
+                  dbml_side(edge.binding.ref, edge.binding.ref_columns()),
                   edge.constraint == nullptr ? " [color: #b45309]" : "");
   }
   return text;

@@ -1,13 +1,11 @@
 // The results in other programs' formats.  Names stay text in each, whatever they hold.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <set>
 #include <string>
 
 #include "core/plan/export/graph.h"
-#include "core/plan/steps/script.h"
 
 namespace spind::plan {
 
@@ -21,9 +19,5 @@ std::string as_tbls(const Graph& graph);
 
 std::string as_json(const Graph& graph, const std::optional<std::string>& label);
 std::string as_metanome(const std::set<Names>& dependencies);
-
-// The plans as one script for psql.  `plan_for` gives nothing if a table stayed locked.
-std::string as_sql(const Graph& graph,
-                   const std::function<std::optional<Steps>(const Edge&, Id)>& plan_for);
 
 }  // namespace spind::plan

@@ -27,16 +27,24 @@ std::string yaml_string(const Catalog& catalog, const std::string& text) {
   return yaml;
 }
 
+// Of a pair whose collations differ.
+std::string collation_of(const Catalog& catalog, const Operand& dep, const Operand& ref) {
+  return catalog.collations.at(ref.collation != 0 ? ref.collation : dep.collation).sql;
+}
+
 class Dbt {
  public:
   explicit Dbt(const Catalog& catalog) : catalog_(catalog) {}
 
   // The test cannot look inside a column, and dbt would run a condition with braces as a template.
   static bool can_test(const Edge& edge) {
-    const std::string condition = shown_condition(edge.binding).value_or("");
+    std::string pasted = shown_condition(edge.binding).value_or("");
+    for (const auto& [dep, ref, is_period] : edge.binding.pairs) {
+      if (dep.collation != ref.collation) pasted += collation_of(edge.binding.catalog, dep, ref);
+    }
     return edge.binding.relationship.subpath.empty() &&
            std::ranges::none_of(Strings{"{{", "{%", "{#"}, [&](const std::string& opening) {
-             return condition.find(opening) != std::string::npos;
+             return pasted.find(opening) != std::string::npos;
            });
   }
 
@@ -68,6 +76,11 @@ class Dbt {
           (is_row && (dep.type != ref.type || dep.is_domain || ref.is_domain));
       deps.push_back(types_differ ? comparable_with(dep, ref, is_row) : identifier(dep.name));
       refs.push_back(types_differ ? comparable_with(ref, dep, is_row) : identifier(ref.name));
+      // Each side leaves its subquery with its own collation, so the parent's must be on both.
+      if (dep.collation == ref.collation || (!types_differ && ref.collation == 0)) continue;
+      // A cast to text has the default.
+      if (dep.collation + ref.collation == kDefaultCollation) continue;
+      (ref.collation != 0 ? deps : refs).back() += " COLLATE " + collation_of(catalog_, dep, ref);
     }
     const char* shape = is_row ? "(%s)" : "%s";
     std::string text = subst(

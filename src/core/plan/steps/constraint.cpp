@@ -22,12 +22,22 @@ std::string key_adoption(const Catalog& catalog, const Table& partition, const F
 }
 
 // A key does not cover inheritance children, but without ONLY, PostgreSQL 18 locks them.
+std::string addition(const Catalog& catalog, const Table& table, const ForeignKey& key,
+                     bool is_valid) {
+  return subst(lines("ALTER TABLE %s ADD CONSTRAINT %s\n    %s%s"),
+               table.has_heirs ? catalog.scan_of(table) : catalog.name_of(table),
+               catalog.quoted(key.name), key.definition, is_valid ? "" : " NOT VALID");
+}
+
+Statements unenforcement(const Catalog& catalog, const Table& table, const ForeignKey& enforced) {
+  return {subst("ALTER TABLE %s ALTER CONSTRAINT %s NOT ENFORCED", catalog.name_of(table),
+                catalog.quoted(enforced.name)),
+          comment_on(catalog, table, enforced.name, enforced.comment.substr(kEnforcedMark.size()))};
+}
+
 Statement add_if_absent(const Catalog& catalog, const Table& table, const ForeignKey& key,
                         Statements first = {}) {
-  first.emplace_back(subst(lines("ALTER TABLE %s ADD CONSTRAINT %s\n    %s%s"),
-                           table.has_heirs ? catalog.scan_of(table) : catalog.name_of(table),
-                           catalog.quoted(key.name), key.definition,
-                           key.is_valid ? "" : " NOT VALID"));
+  first.emplace_back(addition(catalog, table, key, key.is_valid));
   if (!key.comment.empty()) first.emplace_back(comment_on(catalog, table, key.name, key.comment));
   return when("NOT " + has_constraint(catalog, table, key.name), std::move(first));
 }
@@ -67,7 +77,7 @@ class ConstraintSteps {
     std::ranges::sort(leaves_, {}, &Table::id);
   }
 
-  Steps all() && {
+  Steps all(Effects& effects) && {
     const Table& root = binding_.dep;
     if (const ForeignKey* key = constraint_for(binding_)) {
       check_agrees(binding_, *key, options_);
@@ -79,6 +89,7 @@ class ConstraintSteps {
       choose_behaviour();
       can_add_unvalidated(catalog_, root) ? add_to_root() : add_by_leaf();
     }
+    append(effects, effects_);
     return std::move(steps_);
   }
 
@@ -113,31 +124,61 @@ class ConstraintSteps {
     }
     behaviour_ = behaviour_for(subject_, options_);
     definition_ = key_definition(binding_, behaviour_);
+    if (behaviour_.on_delete == 'a' && !has_period(binding_)) plain_timing_ = behaviour_.timing;
+  }
+
+  // The partitions' own constraints, which a new one on the table takes in.
+  [[nodiscard]] std::vector<PlacedKey> taken_in(const Table& table) const {
+    std::vector<PlacedKey> keys;
+    for (const Table* part : catalog_.tree_of(table)) {
+      const ForeignKey* own = constraint_with(*part, definition_);
+      if (own != nullptr && own->inherited_from == 0 && !own->comment.starts_with(kAddedMark)) {
+        keys.push_back({part, own});
+      }
+    }
+    return keys;
   }
 
   [[nodiscard]] ForeignKey new_key(const Table& table, bool is_valid) const {
     ForeignKey key{new_name(catalog_, table, binding_.dep_columns(), "fkey"), {}, is_valid};
     key.definition = definition_;
     key.comment = kAddedMark;
-    for (const Table* part : catalog_.tree_of(table)) {
-      const ForeignKey* own = constraint_with(*part, definition_);
-      if (own != nullptr && own->inherited_from == 0 && !own->comment.starts_with(kAddedMark)) {
-        key.comment += key_adoption(catalog_, *part, *own);
-      }
+    for (const auto& [part, own] : taken_in(table)) {
+      key.comment += key_adoption(catalog_, *part, *own);
     }
     return key;
+  }
+
+  // Returns the block that adds the key.
+  std::string add_key(const Table& table, const ForeignKey& key, const Statements& precondition) {
+    Effect effect{.kind = Effect::Kind::kKey,
+                  .table = &table,
+                  .name = key.name,
+                  .comment = key.comment,
+                  .set_comment = comment_on(catalog_, table, key.name, key.comment),
+                  .at_once = addition(catalog_, table, key, true),
+                  .lock_at_once = lock_to_add(table, true),
+                  .precondition = precondition,
+                  .add = addition(catalog_, table, key, key.is_valid),
+                  .plain_timing = key.is_valid || table.has_heirs ? std::nullopt : plain_timing_};
+    for (const PlacedKey& own : taken_in(table)) {
+      effect.restoration.push_back(own.add_again(catalog_));
+      if (own.key->is_valid) effect.revalidation.push_back(own.validate_again(binding_));
+    }
+    effects_.push_back(std::move(effect));
+    return do_block(binding_, {add_if_absent(catalog_, table, key, precondition)});
   }
 
   // Taking in a partition's constraint drops its triggers on the parent, and its shares for the
   // parent's partitions.  Citus turns a local table into one of its own when it is linked to a
   // reference table.
-  [[nodiscard]] std::string lock_to_add(const Table& table) const {
+  [[nodiscard]] std::string lock_to_add(const Table& table, bool is_at_once = false) const {
     if (binding_.dep.citus.has_shards != binding_.ref.citus.has_shards) {
       return lock_with_parent(binding_, "ACCESS EXCLUSIVE", table);
     }
     const auto has_key = [&](const Table* leaf) { return constraint_with(*leaf, definition_); };
-    if (table.is_partitioned() &&
-        (!can_add_unvalidated(catalog_, table) || std::ranges::any_of(leaves_, has_key))) {
+    if (table.is_partitioned() && ((!is_at_once && !can_add_unvalidated(catalog_, table)) ||
+                                   std::ranges::any_of(leaves_, has_key))) {
       if (binding_.ref.is_partitioned())
         return lock_with_parent(binding_, "ACCESS EXCLUSIVE", table);
       return lock_on(catalog_, "SHARE ROW EXCLUSIVE", table) + ", " +
@@ -164,8 +205,7 @@ class ConstraintSteps {
 
   std::string add_unvalidated(const Table& table) {
     const ForeignKey key = new_key(table, false);
-    Step step{do_block(binding_, {add_if_absent(catalog_, table, key, precondition_)}),
-              lock_to_add(table),
+    Step step{add_key(table, key, precondition_), lock_to_add(table),
               "Reads no rows under its locks. From here on, new and changed rows need a parent."};
     if (steps_.empty()) explain(step);
     steps_.push_back(std::move(step));
@@ -175,6 +215,7 @@ class ConstraintSteps {
   void add_validation(const Table& table, const std::string& name) {
     steps_.push_back(validate(binding_, table, name));
     steps_.back().note = join({steps_.back().note, orphans_warning(subject_)}, " ");
+    effects_.push_back({Effect::Kind::kValidation, &table, name, {steps_.back()}});
   }
 
   void add_to_root() { add_validation(binding_.dep, add_unvalidated(binding_.dep)); }
@@ -202,9 +243,7 @@ class ConstraintSteps {
             sql_literal(catalog_.name_of(root)), join({names.begin(), names.end()}, ", ")),
         {"a partition has no valid constraint yet, and would be scanned under strong locks",
          "Print the plan again."});
-    Step step{do_block(binding_,
-                       {add_if_absent(catalog_, root, new_key(root, true), {unless_all_valid})}),
-              lock_to_add(root),
+    Step step{add_key(root, new_key(root, true), {unless_all_valid}), lock_to_add(root),
               "Reads no rows. Adopts the valid constraints of the partitions, and covers future "
               "ones."};
     if (leaves_.empty()) explain(step);
@@ -226,6 +265,13 @@ class ConstraintSteps {
         "Reads no rows under its locks. Enforces the existing key, as it was declared, for new and "
         "changed rows."};
     explain(step);
+    effects_.push_back({.kind = Effect::Kind::kEnforcement,
+                        .table = &table,
+                        .name = key.name,
+                        .steps = {step},
+                        .comment = key.comment,
+                        .lock_at_once = step.lock,
+                        .restoration = unenforcement(catalog_, table, key)});
     steps_.push_back(std::move(step));
     add_validation(table, key.name);
   }
@@ -238,15 +284,13 @@ class ConstraintSteps {
   std::vector<const Table*> leaves_;
   KeyBehaviour behaviour_;
   std::string definition_;
+  std::optional<Timing> plain_timing_;
   Steps steps_;
+  Effects effects_;
 };
 
 Step unenforce(const Binding& binding, const Table& table, const ForeignKey& key) {
-  const Catalog& catalog = binding.catalog;
-  return {do_block(binding, {subst("ALTER TABLE %s ALTER CONSTRAINT %s NOT ENFORCED",
-                                   catalog.name_of(table), catalog.quoted(key.name)),
-                             comment_on(catalog, table, key.name,
-                                        key.comment.substr(kEnforcedMark.size()))}),
+  return {do_block(binding, unenforcement(binding.catalog, table, key)),
           lock_with_parent(binding, "ACCESS EXCLUSIVE", table),
           "Reads no rows. The key was NOT ENFORCED before the plan."};
 }
@@ -279,8 +323,8 @@ void drop_added(const Binding& binding, const PlacedKey& added, ConstraintUndo& 
 }  // namespace
 
 Steps constraint_steps(const Subject& subject, const KeyOptions& options,
-                       const Statements& precondition) {
-  return ConstraintSteps(subject, options, precondition).all();
+                       const Statements& precondition, Effects& effects) {
+  return ConstraintSteps(subject, options, precondition).all(effects);
 }
 
 std::string PlacedKey::drop(const Catalog& catalog) const {

@@ -4,15 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "core/plan/steps/effect.h"
 #include "core/plan/steps/key_options.h"
-#include "core/plan/steps/plpgsql.h"
-#include "core/plan/steps/script.h"
 
 namespace spind::plan {
 
 // The steps still left.  `precondition` runs before a constraint is added, and may stop that.
 Steps constraint_steps(const Subject& subject, const KeyOptions& options,
-                       const Statements& precondition);
+                       const Statements& precondition, Effects& effects);
 
 // A constraint on the relationship's table or on one of its partitions.
 struct PlacedKey {

@@ -58,15 +58,15 @@ Steps type_steps(const Subject& subject, const std::string& is_repaired) {
 
 }  // namespace
 
-Steps ddl_script(const Subject& subject, const Binding& shown, const KeyOptions& options) {
+Plan plan_for(const Subject& subject, const Binding& shown, const KeyOptions& options) {
   const Binding& binding = subject.binding;
   if (const std::string why = why_no_constraint(subject, options); !why.empty()) {
-    return {{.sql = subst("SELECT count(*) AS orphan_rows FROM %s AS dep WHERE %s;",
-                          dependent_rows(shown),
-                          is_enforced(shown) ? is_violation(shown) : is_orphan(shown)),
-             .lock = "ACCESS SHARE on both tables",
-             .note = why + " This query checks it.",
-             .number = 1}};
+    return {{{.sql = subst("SELECT count(*) AS orphan_rows FROM %s AS dep WHERE %s;",
+                           dependent_rows(shown),
+                           is_enforced(shown) ? is_violation(shown) : is_orphan(shown)),
+              .lock = "ACCESS SHARE on both tables",
+              .note = why + " This query checks it.",
+              .number = 1}}};
   }
 
   const Preparation placeholders =
@@ -75,7 +75,9 @@ Steps ddl_script(const Subject& subject, const Binding& shown, const KeyOptions&
   const Steps retyping = type_steps(subject, placeholders.rows);
   append(steps, retyping);
   append(steps, parent_index_steps(binding));
-  if (options.with_index) append(steps, lookup_index_steps(binding));
+  const bool rests_on_rows = !steps.empty() || !placeholders.rows.empty();
+  Effects effects;
+  if (options.with_index) append(steps, lookup_index_steps(binding, effects));
 
   // While placeholders are left, something still writes them, and the constraint would break it.
   Statements precondition;
@@ -87,12 +89,13 @@ Steps ddl_script(const Subject& subject, const Binding& shown, const KeyOptions&
                  subst("Change what writes them, recount suggestion %s, and print the plan again.",
                        subject.id)}));
   }
-  Steps constraint = constraint_steps(subject, options, precondition);
+  Steps constraint = constraint_steps(subject, options, precondition, effects);
   if (!constraint.empty()) {
     constraint[0].warning = join({constraint[0].warning, placeholders.why_not}, " ");
   }
   append(steps, constraint);
-  return as_script(binding, steps);
+  return {as_script(binding, steps),
+          rests_on_rows ? std::nullopt : std::optional(std::move(effects))};
 }
 
 }  // namespace spind::plan

@@ -53,11 +53,6 @@ std::string adoption_of(const Catalog& catalog, const Table& partition, const st
   return subst(" It took in %s.", catalog.name_beside(partition, name));
 }
 
-std::string is_invalid(const std::string& index) {
-  return subst("(SELECT NOT indisvalid FROM pg_index WHERE indexrelid = to_regclass(%s)::oid)",
-               sql_literal(index));
-}
-
 Step drop_step(const Catalog& catalog, const Table& table, const std::string& name,
                const std::string& note) {
   const bool is_concurrent = !table.is_partitioned();
@@ -105,9 +100,20 @@ class IndexBuild {
     return best;
   }
 
-  Steps steps_for(const Table& table) && {
+  Steps steps_for(const Table& table, Effects& effects) && {
     build(table, "", 0);
+    append(effects, effects_);
     return std::move(steps_);
+  }
+
+  [[nodiscard]] std::vector<Oid> planned(const Table& whole) const {
+    std::vector<Oid> ids;
+    for (const Table* table : catalog_.tree_of(whole)) {
+      for (const Index& index : table->indexes) {
+        if (is_like(*table, index) && is_droppable(*table, index)) ids.push_back(index.id);
+      }
+    }
+    return ids;
   }
 
   // An index of the user's that was attached goes with the tree, so it is built again.
@@ -172,8 +178,10 @@ class IndexBuild {
     }
     const std::string name = existing != nullptr ? existing->name : name_for(table, dropped_);
     const std::string full_name = catalog_.name_beside(table, name);
-    const std::size_t comment_place =
-        existing == nullptr ? create(table, name, purpose_) : steps_.size();
+    const std::size_t effect_place = effects_.size();
+    const std::size_t taken_before = taken_in_.size();
+    if (existing == nullptr) add_creation(table, name);
+    const auto comment_place = static_cast<std::ptrdiff_t>(steps_.size());
     std::string adopted;
     if (existing == nullptr || !existing->is_valid) {
       for (const Oid partition : table.partitions) {
@@ -182,16 +190,59 @@ class IndexBuild {
       }
     }
     if (existing == nullptr) {
-      steps_.insert(steps_.begin() + static_cast<std::ptrdiff_t>(comment_place),
-                    comment_step(table, full_name, std::string(kAddedMark) + adopted,
-                                 "Lets spind_undo_sql tell it from your own."));
+      Effect& effect = effects_[effect_place];
+      effect.comment = std::string(kAddedMark) + adopted;
+      const Step comment = comment_step(table, full_name, effect.comment,
+                                        "Lets spind_undo_sql tell it from your own.");
+      steps_.insert(steps_.begin() + comment_place, comment);
+      effect.set_comment = comment.sql;
+      effect.restoration.assign(taken_in_.begin() + static_cast<std::ptrdiff_t>(taken_before),
+                                taken_in_.end());
     } else if (!existing->comment.starts_with(kAddedMark)) {
       adopted += adoption_of(catalog_, table, name);
+      take_in(table, *existing);
     }
     if (!above_name.empty() && (existing == nullptr || existing->attached_to == 0)) {
       attach(table, full_name, above_name);
+      add_upkeep(table);
     }
     return adopted;
+  }
+
+  void add_creation(const Table& table, const std::string& name) {
+    const auto first = static_cast<std::ptrdiff_t>(steps_.size());
+    create(table, name, purpose_);
+    effects_.push_back({.kind = Effect::Kind::kIndex,
+                        .table = &table,
+                        .name = name,
+                        .steps = {steps_.begin() + first, steps_.end()},
+                        .at_once = creation(table, name, "", ""),
+                        .lock_at_once = lock_on(catalog_, "SHARE", table),
+                        .columns = columns_});
+  }
+
+  // Of the last step.
+  void add_upkeep(const Table& table) {
+    effects_.push_back({Effect::Kind::kIndexUpkeep, &table, "", {steps_.back()}});
+  }
+
+  // A partitioned index attaches those that its partitions have, so they come first.
+  void take_in(const Table& table, const Index& top) {
+    const auto tree = index_tree(catalog_, table, top);
+    for (auto each = tree.rbegin(); each != tree.rend(); ++each) {
+      const auto& [part, index] = *each;
+      taken_in_.emplace_back(creation(*part, index->name, "", ""));
+      if (index->comment.empty()) continue;
+      taken_in_.emplace_back(
+          comment_step(*part, catalog_.name_beside(*part, index->name), index->comment, "").sql);
+    }
+  }
+
+  [[nodiscard]] std::string creation(const Table& table, const std::string& name,
+                                     const char* concurrently, const char* only) const {
+    return subst("CREATE %sINDEX %sIF NOT EXISTS %s ON %s%s (%s)", is_unique_ ? "UNIQUE " : "",
+                 concurrently, catalog_.quoted(name), only, catalog_.name_of(table),
+                 catalog_.quoted(columns_));
   }
 
   // Once attached, an invalid index can only go with its whole tree.
@@ -223,13 +274,14 @@ class IndexBuild {
     if (table.is_partitioned()) {
       step.sql =
           do_block(binding_, {when(is_invalid(catalog_.name_beside(table, top.name)), {step.sql})});
+      add_upkeep(table);
     }
     return true;
   }
 
   // IF NOT EXISTS would keep what a failed build left.  A DO block cannot drop that concurrently,
-  // so it moves it to where the next step can.  Returns the number of steps.
-  std::size_t create(const Table& table, const std::string& name, const char* purpose) {
+  // so it moves it to where the next step can.
+  void create(const Table& table, const std::string& name, const char* purpose) {
     const bool is_concurrent = !table.is_partitioned();
     if (is_concurrent) {
       const std::string full_name = catalog_.name_beside(table, name);
@@ -241,16 +293,13 @@ class IndexBuild {
                         "Moves aside the invalid index that a failed build may have left.", true});
       steps_.push_back(drop_step(catalog_, table, aside, "Drops that index, if there is one."));
     }
-    steps_.push_back(
-        {subst(is_concurrent ? "CREATE %sINDEX CONCURRENTLY IF NOT EXISTS %s ON %s (%s)"
-                             : "CREATE %sINDEX IF NOT EXISTS %s ON ONLY %s (%s)",
-               is_unique_ ? "UNIQUE " : "", catalog_.quoted(name), catalog_.name_of(table),
-               catalog_.quoted(columns_)),
-         lock_on(catalog_, is_concurrent ? "SHARE UPDATE EXCLUSIVE" : "SHARE", table),
-         is_concurrent ? purpose
-                       : "Reads no rows. The index is valid once every partition has its own.",
-         is_concurrent});
-    return steps_.size();
+    steps_.push_back({is_concurrent ? creation(table, name, "CONCURRENTLY ", "")
+                                    : creation(table, name, "", "ONLY "),
+                      lock_on(catalog_, is_concurrent ? "SHARE UPDATE EXCLUSIVE" : "SHARE", table),
+                      is_concurrent
+                          ? purpose
+                          : "Reads no rows. The index is valid once every partition has its own.",
+                      is_concurrent});
   }
 
   const Binding& binding_;
@@ -260,7 +309,9 @@ class IndexBuild {
   const char* purpose_;
   std::vector<Oid> dropped_;
   std::vector<Oid> rebuilt_;
+  Statements taken_in_;
   Steps steps_;
+  Effects effects_;
 };
 
 IndexBuild parent_index(const Binding& binding) {
@@ -288,9 +339,15 @@ IndexBuild lookup_index(const Binding& binding) {
 
 }  // namespace
 
+std::string is_invalid(const std::string& index) {
+  return subst("(SELECT NOT indisvalid FROM pg_index WHERE indexrelid = to_regclass(%s)::oid)",
+               sql_literal(index));
+}
+
 Steps parent_index_steps(const Binding& binding) {
   if (binding.ref.has_key(binding.relationship.ref_attnums)) return {};
-  return parent_index(binding).steps_for(binding.ref);
+  Effects unused;
+  return parent_index(binding).steps_for(binding.ref, unused);
 }
 
 bool needs_lookup_index(const Binding& binding) {
@@ -301,12 +358,12 @@ bool needs_lookup_index(const Binding& binding) {
   return !attnums.empty() && std::ranges::none_of(binding.dep.indexes, serves);
 }
 
-Steps lookup_index_steps(const Binding& binding) {
+Steps lookup_index_steps(const Binding& binding, Effects& effects) {
   if (!needs_lookup_index(binding)) return {};
   IndexBuild build = lookup_index(binding);
   // Once the constraint is valid, only a build that failed on the way is still to be done.
   if (is_enforced(binding) && build.reusable(binding.dep) == nullptr) return {};
-  return std::move(build).steps_for(binding.dep);
+  return std::move(build).steps_for(binding.dep, effects);
 }
 
 std::string lookup_index_advice(const Binding& binding) {
@@ -319,6 +376,10 @@ std::string lookup_index_advice(const Binding& binding) {
       "The key's checks cannot use a plain index, so each delete from the parent scans this table "
       "unless it has one on (%s).",
       join(operands, ", "));
+}
+
+std::vector<Oid> planned_lookup_indexes(const Binding& binding) {
+  return lookup_index(binding).planned(binding.dep);
 }
 
 Steps index_undo_steps(const Binding& binding) {
