@@ -134,6 +134,16 @@ TEST_F(Plans, WhatCannotBeEnforcedGetsOneQuery) {
   EXPECT_TRUE(says(notes(steps()), "state selects the parent"));
 }
 
+TEST_F(Plans, Version14CannotSetPartOfAKeyToNull) {
+  options.on_delete = "set null";
+  server.version = 140000;
+  EXPECT_TRUE(says(plan(), "ON DELETE SET NULL DEFERRABLE"));
+  widen_link();
+  EXPECT_TRUE(says(error_of([&] { steps(); }), "42830", "Before PostgreSQL 15"));
+  server.version = 150000;
+  EXPECT_TRUE(says(plan(), "ON DELETE SET NULL (customer_id)"));
+}
+
 TEST_F(Plans, DeletesThatTheParentHasSeenAreEvidence) {
   EXPECT_FALSE(says(notes(steps()), "statistics"));
   add_partition(customers, "c1").deleted_rows = 40;

@@ -12,6 +12,8 @@ Operand resolve(const Catalog& catalog, Operand operand) {
     operand.sized_type = operand.type->sized_base;
     operand.type = &catalog.types.at(operand.type->base);
   }
+  constexpr int kHasInfiniteNumeric = 140000;
+  operand.is_numeric_finite = catalog.server->version < kHasInfiniteNumeric;
   operand.operator_class = operand.type->operator_class;
   operand.type_class = class_of(operand.type->id, operand.is_enum(), operand.type->is_citext);
   return operand;

@@ -21,6 +21,8 @@ struct Operand {
   Oid operator_class = 0;
   // The type with its length or precision, in a full snapshot.
   std::string sized_type{};
+  // Whether the server's numeric lacks infinities, as before PostgreSQL 14.
+  bool is_numeric_finite = false;
 
   [[nodiscard]] bool is(TypeClass wanted) const { return type_class == wanted; }
   [[nodiscard]] bool is(Oid wanted) const { return type->id == wanted; }

@@ -32,7 +32,8 @@ constexpr const char* kSequences = R"(
 // The server refuses to change the type of a column that a view, policy, trigger, function,
 // publication or generated column uses.  It parses a check or an index's expressions again, which
 // may fail or change their meaning.  An index that has the column as a key is rebuilt, which works
-// for a btree or a hash with the default operator class.
+// for a btree or a hash with the default operator class.  Before PostgreSQL 15 a generated column
+// depends on others itself, and not through its expression.
 constexpr const char* kColumnUsers = R"(
     SELECT DISTINCT id, refobjsubid, description COLLATE "C"
     FROM unnest($1::oid[]) id
@@ -51,6 +52,8 @@ constexpr const char* kColumnUsers = R"(
                            AND NOT (opcdefault AND amname IN ('btree', 'hash')))
                  FROM pg_index WHERE indexrelid = objid AND indrelid = id)
         THEN regexp_replace(pg_describe_object(classid, objid, 0), '^rule _RETURN on ', '')
+        WHEN classid = 'pg_class'::regclass AND objid = id AND objsubid NOT IN (0, refobjsubid)
+        THEN 'generated ' || pg_describe_object(classid, id, objsubid)
         WHEN classid = 'pg_attrdef'::regclass
         THEN (SELECT 'generated ' || pg_describe_object(refclassid, id, adnum) FROM pg_attrdef
               WHERE oid = objid AND adrelid = id AND adnum <> refobjsubid) END OFFSET 0
@@ -87,10 +90,12 @@ constexpr const char* kReferrers = R"(
         WHERE whole.oid = c.conparentid AND whole.confrelid IN (SELECT unnest($1::oid[])))
     ORDER BY oid)";
 
+// Before PostgreSQL 15 a partition's copy of a trigger counts as internal, as those of keys do.
 constexpr const char* kTriggers = R"(
     SELECT id, format('trigger %I', tgname), tgtype & 4 <> 0, tgtype & 16 <> 0, tgtype & 8 <> 0
     FROM unnest($1::oid[]) id JOIN pg_trigger ON tgrelid = id
-    WHERE NOT tgisinternal AND tgenabled <> 'D'
+    WHERE tgenabled <> 'D' AND (NOT tgisinternal OR tgparentid <> 0 AND NOT EXISTS (
+        SELECT FROM pg_constraint c WHERE c.oid = tgconstraint AND contype <> 't'))
     UNION ALL
     SELECT id, format('rule %I', rulename), ev_type = '3', ev_type = '2', ev_type = '4'
     FROM unnest($1::oid[]) id JOIN pg_rewrite ON ev_class = id WHERE ev_enabled <> 'D'

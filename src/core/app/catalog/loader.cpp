@@ -58,12 +58,12 @@ constexpr const char* kDeclaredKeys = R"(
     WHERE contype = 'f' AND conparentid = 0 AND NOT (convalidated AND $1::boolean)
       AND NOT pg_is_other_temp_schema(connamespace) AND )" SPIND_IS_ENFORCED;
 
-// Bit 8 of tgtype stands for DELETE.
+// Bit 8 of tgtype stands for DELETE.  Before PostgreSQL 15 a partition's copy counts as internal.
 constexpr const char* kDeleteLogs = R"sql(
     SELECT id, coalesce(target[1], lower(target[2]))
     FROM unnest($1::oid[]) id JOIN pg_trigger ON tgrelid = id JOIN pg_proc p ON p.oid = tgfoid,
          regexp_matches(prosrc, E'insert\\s+into\\s+(?:[^\\s(]+[.])?(?:"([^"]+)"|(\\w+))', 'gi') AS target
-    WHERE NOT tgisinternal AND tgenabled <> 'D' AND tgtype & 8 <> 0)sql";
+    WHERE (NOT tgisinternal OR tgparentid <> 0) AND tgenabled <> 'D' AND tgtype & 8 <> 0)sql";
 
 // The operator class is the one that GetDefaultOpClass() finds.  A cast by a function counts only
 // if the caller may trust the function's owner.

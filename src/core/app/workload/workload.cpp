@@ -46,7 +46,8 @@ constexpr const char* kFunctions = R"(
 
 constexpr const char* kTriggers = R"(
     SELECT DISTINCT tgfoid, tgrelid, tgnewtable, tgoldtable FROM pg_trigger
-    WHERE tgrelid = ANY ('%s') AND NOT tgisinternal AND tgenabled <> 'D' ORDER BY 1, 2, 3, 4)";
+    WHERE tgrelid = ANY ('%s') AND (NOT tgisinternal OR tgparentid <> 0) AND tgenabled <> 'D'
+    ORDER BY 1, 2, 3, 4)";
 
 // The extension's own C function, which only a superuser can have made.  A revoke on its view is
 // meant to cover it too.

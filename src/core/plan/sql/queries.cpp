@@ -15,10 +15,12 @@ std::string or_else(const std::string& predicate, const char* otherwise) {
 }
 
 std::optional<double> estimated_rows(const Catalog& catalog, const Table& table) {
+  constexpr int kTellsEmptyFromUnknown = 140000;
   double rows = 0;
   for (const Table* part : catalog.tree_of(table)) {
     if (part->is_partitioned()) continue;
-    if (part->rows < 0) return std::nullopt;
+    if (part->rows < 0 || (part->rows == 0 && catalog.server->version < kTellsEmptyFromUnknown))
+      return std::nullopt;
     rows += part->rows;
   }
   return rows;

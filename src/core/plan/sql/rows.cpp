@@ -111,7 +111,7 @@ std::string dependent_rows(const Binding& binding) {
   if (binding.relationship.subpath == kListItems) {
     return subst(
         R"((SELECT nullif(btrim(item, ' "[]{}'), '') COLLATE "default" AS %s FROM %s AS listing, )"
-        R"(pg_catalog.string_to_table(translate(%s COLLATE "C", ';|', ',,'), ',') AS item))",
+        R"(pg_catalog.unnest(string_to_array(translate(%s COLLATE "C", ';|', ',,'), ',')) AS item))",
         catalog.quoted(column.name), table,
         as_text(column, "listing." + catalog.quoted(column.name)));
   }

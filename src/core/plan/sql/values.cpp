@@ -9,6 +9,10 @@ bool has_fractions(const Operand& operand) {
   return operand.is_number() && !operand.is(TypeClass::kInteger);
 }
 
+bool outgrows_numeric(const Operand& operand) {
+  return operand.is(TypeClass::kFloat) && operand.is_numeric_finite;
+}
+
 // Text equals only a whole number in bigint's range.
 std::string as_comparable_text(const Operand& operand, const std::string& source) {
   if (!has_fractions(operand)) return as_text(operand, source);
@@ -35,6 +39,10 @@ std::string in_class(const Operand& operand, const std::string& source) {
   if (operand.is(TypeClass::kPrinted) || operand.is_enum()) {
     return subst("CASE WHEN %1 IS DISTINCT FROM NULL THEN pg_catalog.concat(%1) END", source);
   }
+  // The greatest power of ten stands in for an infinity that numeric cannot hold.
+  if (outgrows_numeric(operand)) {
+    return subst("replace(%s::text, 'Infinity', '1e131071')::numeric", source);
+  }
   if (operand.is(TypeClass::kFloat)) return source + "::text::numeric";
   if (operand.is(type::kOid)) return source + "::bigint";
   if (operand.is(TypeClass::kText) && !operand.is(type::kText)) return source + "::text";
@@ -42,6 +50,11 @@ std::string in_class(const Operand& operand, const std::string& source) {
 }
 
 std::string as_text(const Operand& operand, const std::string& source) {
+  if (outgrows_numeric(operand)) {
+    return subst(
+        "CASE WHEN %1::text ~ 'Inf' THEN %1::text ELSE trim_scale(%1::text::numeric)::text END",
+        source);
+  }
   const bool is_text = operand.is(TypeClass::kText) || operand.is(TypeClass::kPrinted);
   return subst(is_text                  ? "%s"
                : has_fractions(operand) ? "trim_scale(%s)::text"
@@ -167,9 +180,11 @@ std::string is_castable(const Catalog& catalog, const OperandPair& pair,
                  join(spell_each(ref.type->labels, sql_literal), ", "));
   }
   if (ref.is_number()) {
+    const bool is_finite = ref.is(TypeClass::kNumeric) && ref.is_numeric_finite;
     return spelled + " ~* " +
            sql_literal(
-               R"(^\s*([-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,2})?|inf|infinity)|nan)\s*$)");
+               subst(R"(^\s*([-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,2})?%s)|nan)\s*$)",
+                     is_finite ? "" : "|inf|infinity"));
   }
   if (!ref.is(TypeClass::kUuid)) return {};
   return spelled + " ~* " +

@@ -29,6 +29,10 @@ const char* action_name(char action) {
 std::string why_unfit(const Binding& binding, char action) {
   if (action != 'a' && has_period(binding)) return "A key with a period takes only NO ACTION.";
   if (action != 'n' && action != 'd') return {};
+  constexpr int kSetsChosenColumns = 150000;
+  if (binding.pairs.size() > 1 && binding.catalog.server->version < kSetsChosenColumns) {
+    return "Before PostgreSQL 15 it would change every column of the key, even a tenant's id.";
+  }
   for (const Attnum attnum : binding.relationship.dep_attnums) {
     if (binding.dep.column(attnum).is_generated) return "The column is generated.";
   }
