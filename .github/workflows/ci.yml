@@ -31,9 +31,9 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        postgresql: [16, 17]
+        postgresql: [14, 16, 17]
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: sudo apt-get update && sudo apt-get install --yes libxxhash-dev
+      - run: sudo apt-get update && sudo apt-get install --yes libpq-dev libpg-query-dev libsqlite3-dev libxxhash-dev
       - run: scripts/test-version.sh ${{ matrix.postgresql }}

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Holds the command's own work to the extension's, on the current database.
+# Holds the command's own work to the extension's, or to its work on another server, on the current
+# database.
 
 source "$(dirname "${BASH_SOURCE[0]}")/checks.sh"
 
@@ -45,6 +46,25 @@ without_known_differences() {
     s/pg_catalog\.substring\((.*?)::pg_catalog\.text COLLATE .*?::pg_catalog\.jsonb/jsonb($1)/g'
 }
 
+# The OIDs differ, and PostgreSQL 13 takes a detour from a float to a numeric.
+without_servers_differences() {
+  perl -pe '
+    s/relations \d+ and \d+/OIDS/;
+    s/,\d{5,}(?=,"?\{[\d,]*\})/,OID/g;
+    s/,\d{5,}$/,OID/ if /^\$ spind list skipped/ .. /^status/;
+    s/CASE WHEN (\S+)::text ~ .Inf. THEN \1::text ELSE (\S+) END/$2/g;
+    s/replace\((\S+), .Infinity., .1e131071.\)/$1/g'
+}
+
+# The first must show a discovery that found something.
+same_transcripts() {
+  if [[ $(grep -m 1 '^status' "$1") != "status 0" ]] || ! grep -q 'notice: found [1-9]' "$1"; then
+    head -n 5 "$1"
+    return 1
+  fi
+  diff "$1" "$2" | head -n 20 | cut -c 1-500 | sed 's/^/# /'
+}
+
 # same_both_ways DISCOVER_ARGUMENT...: starts from no stored results.
 same_both_ways() {
   local state_option=() dir=$SPIND_CLUSTER/both_ways
@@ -54,9 +74,28 @@ same_both_ways() {
   transcript "$@" | without_known_differences >"$dir/extension"
   state_option=(--state "$dir/own.state")
   transcript "$@" | without_known_differences >"$dir/command"
-  [[ $(grep -m 1 '^status' "$dir/extension") == "status 0" ]] && grep -q 'notice: found [1-9]' "$dir/extension" || {
-    head -n 5 "$dir/extension"
-    return 1
-  }
-  diff "$dir/extension" "$dir/command" | head -n 20 | cut -c 1-500 | sed 's/^/# /'
+  same_transcripts "$dir/extension" "$dir/command"
+}
+
+# same_on_both_servers DISCOVER_ARGUMENT...: copies the database to the server at $OTHER_PGHOST.
+same_on_both_servers() {
+  local state_option dir=$SPIND_CLUSTER/both_ways side=0 host
+  rm -rf "$dir" && mkdir "$dir"
+  quietly sql <<'SQL' || return
+SELECT 'CREATE ROLE regress_only_reads LOGIN' WHERE to_regrole('regress_only_reads') IS NULL \gexec
+SELECT format('GRANT USAGE ON SCHEMA %1$I TO regress_only_reads;
+               GRANT SELECT ON ALL TABLES IN SCHEMA %1$I TO regress_only_reads', nspname)
+FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema$' \gexec
+SQL
+  # Some of the roles are there already.
+  pg_dumpall --roles-only | psql -X -h "$OTHER_PGHOST" -d postgres &>/dev/null
+  pg_dump --create --clean --if-exists >"$dir/dump" || return
+  for host in "$PGHOST" "$OTHER_PGHOST"; do
+    # Both start from the dump, as a plan tells of the statistics.
+    quietly sql -h "$host" -d postgres -f "$dir/dump" || return
+    state_option=(--state "$dir/$((++side)).state")
+    PGHOST=$host PGUSER=regress_only_reads transcript "$@" | without_known_differences |
+      without_servers_differences >"$dir/$side"
+  done
+  same_transcripts "$dir/1" "$dir/2"
 }

@@ -76,9 +76,16 @@ max_wal_senders = 0
 CONF
 }
 
+# The extension needs PostgreSQL 15.
+wants_extension() { [[ -z ${NO_EXTENSION:-} ]] && (($(server_major) >= 15)); }
+
 # Builds the checkout and installs it.  New connections load the new library.
 cluster_install() {
-  (umask 022 && run_make -s install DESTDIR="$1/root" >&2)
+  local goal=(install)
+  # With the system's libpq, since that of PostgreSQL 13 is too old for the command.
+  wants_extension || goal=(install-command PREFIX="$(dirname "$("$PG_CONFIG" --bindir)")"
+    PG_CONFIG="$(command -pv pg_config)")
+  (umask 022 && run_make -s "${goal[@]}" DESTDIR="$1/root" >&2)
 }
 
 cluster_start() {

@@ -159,7 +159,7 @@ sub create_tables
     my @ref_keys = map { identifier($_->{ref}) } @pairs;
     my @dep_keys = ($self->{has_id} ? ($self->{id}) x 3 : (), $self->{written}[0], "($self->{note}::text)");
     $self->{traits}{self} = 1, push @dep, splice @ref if $parent eq $child;
-    $self->create_table($parent, [ shuffled(@ref) ], $levels->('partitioned parent'), @ref_keys) if @ref;
+    return 0 if @ref && !$self->create_table($parent, [ shuffled(@ref) ], $levels->('partitioned parent'), @ref_keys);
     return $self->create_table($child, [ shuffled(@dep) ], $levels->('partitioned child|partition has'), @ref ? @dep_keys : @ref_keys);
 }
 

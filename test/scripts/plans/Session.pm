@@ -10,6 +10,7 @@ use IO::Select;
 use IPC::Open3;
 
 our @EXPORT = qw(literal identifier);
+our $TIME_ZONE = 'America/New_York';
 
 sub literal { return defined $_[0] ? "'" . $_[0] =~ s/'/''/gr . "'" : 'NULL' }
 sub identifier { return '"' . $_[0] =~ s/"/""/gr . '"' }
@@ -20,7 +21,7 @@ sub new
     open3(my $in, my $out, '>&' . fileno $silence, qw(psql -XqAt -F), "\x1f", '-R', "\x1e");
     my $self = bless { in => $in, out => $out }, shift;
     $self->rows("SET $_")
-      for "client_encoding = 'UTF8'", "TimeZone = 'America/New_York'", 'jit = off', "statement_timeout = '2min'";
+      for "client_encoding = 'UTF8'", "TimeZone = '$TIME_ZONE'", 'jit = off', "statement_timeout = '2min'";
     $self->{pid} = $self->value('SELECT pg_backend_pid()');
     return $self;
 }

@@ -1,9 +1,14 @@
 -- The types that the cases use, and what the server itself says about a case.
-CREATE EXTENSION spind;
 CREATE EXTENSION citext;
 CREATE EXTENSION btree_gist;
 
-CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+CREATE ROLE reader LOGIN;
+ALTER DEFAULT PRIVILEGES GRANT USAGE ON SCHEMAS TO reader;
+ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO reader;
+
+-- Not every server has ICU.
+SELECT $$CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false)$$
+FROM pg_collation WHERE collname = 'und-x-icu' \gexec
 CREATE TYPE letter AS ENUM ('a', 'A', 'b', 'c', 'ab', 'Absent', '7', '0');
 CREATE TYPE other_letter AS ENUM ('b', 'a', 'c', 'd', 'AB');
 CREATE TYPE pair AS (n numeric, t text);

@@ -4,6 +4,7 @@
 # A case depends only on its number.  A failure prints that, and the SQL that led to it.
 use strict;
 use warnings;
+use Host;
 use List::Util qw(any sum0);
 use Locks;
 use Sample;
@@ -14,14 +15,14 @@ my $FIRST = $ENV{PLANS_SEED} // 1;
 my $CASES = $ENV{PLANS_CASES} // 120;
 my ($db, $writer) = (Session->new, Session->new);
 my ($sample, $id, @log, %seen);
+my $host = Host->new($db, \@log);
 
 sub expect { $_[0] or die "$_[1]\n" }
 sub expect_equal { expect($_[0] eq $_[1], "$_[2] is $_[0], but should be $_[1]") }
-sub logged { push @log, "$_[0];"; return $db->attempt($_[0]) }
 
 sub must
 {
-    my ($error, @rows) = logged($_[0]);
+    my ($error, @rows) = $host->attempt(@_);
     expect(!$error, $error);
     return @rows;
 }
@@ -50,19 +51,16 @@ sub rejected_rows
     return $db->value('SELECT rejected_rows(' . join(', ', map { literal($_) } @arguments) . ')');
 }
 
-sub listed_orphans { return $db->value("SELECT coalesce(sum(rows), 0) FROM spind_orphans($id)") }
+sub listed_orphans { return sum0 map { $_->{rows} } must(orphans => $id) }
 
-sub suggestion
-{
-    my ($row) = $db->rows("SELECT status, orphan_rows + placeholder_rows FROM spind_fk_suggestions WHERE id = $id");
-    return @{ $row // [ '', '' ] };
-}
+# The call's row for this case's relationship.
+sub row_of { return (grep { ($_->{id} // $id) == $id } must(@_))[0] // {} }
+sub status { return row_of('suggestions')->{status} // '' }
 
-# Gives the refusal, or the steps.
-sub script
+sub count_of
 {
-    my ($error, @rows) = logged("SELECT sql, lock, note FROM $_[0]");
-    return $error, map { { sql => $_->[0], lock => $_->[1], note => $_->[2] } } @rows;
+    my $row = row_of(@_);
+    return defined $row->{orphan_rows} ? $row->{orphan_rows} + $row->{placeholder_rows} : 'missing';
 }
 
 # Stops at the first error, and gives it.  Only in its first run need a step take what it states.
@@ -90,24 +88,20 @@ sub check_counts
 {
     my $plain = $db->value('SELECT outcome_of(' . literal("ALTER TABLE $sample->{child} ADD " . $sample->key) . ')');
     my $rejected = rejected_rows();
-    my @sides = map {
-        my $side = $_;
-        'ARRAY[' . join(', ', map { literal($_->{$side}) } @{ $sample->{pairs} }) . ']'
-    } qw(dep ref);
-    my ($error, $row) = logged(sprintf 'SELECT spind_declare(%s, %s, %s, %s)',
-        literal($sample->{child}), $sides[0], literal($sample->{parent}), $sides[1]);
+    my ($dep, $ref) = map { my $side = $_; [ map { $_->{$side} } @{ $sample->{pairs} } ] } qw(dep ref);
+    my ($error, $row) = $host->attempt(declare => $sample->{child}, $dep, $sample->{parent}, $ref);
     expect(!$error || $error =~ /cannot be compared/ && $rejected eq '', $error);
     return if $error;
-    $id = $row->[0];
+    $id = $row->{id};
 
-    must('SELECT count(*) FROM spind_discover(' . literal($sample->{schema_name}) . ", 0.01, search => 'keys')");
-    my ($status, $count) = suggestion();
+    must(discover => $sample->{schema_name});
+    my $status = status();
     my %counts = (
-        'the run' => $db->value("SELECT orphan_rows + placeholder_rows FROM spind_history WHERE id = $id"),
-        'the suggestion' => $count,
+        'the run' => count_of('history'),
+        'the suggestion' => count_of('suggestions'),
         spind_orphans => listed_orphans(),
-        spind_check => (must("SELECT orphan_rows + placeholder_rows FROM spind_check() WHERE id = $id"))[0][0] // 'missing',
-        spind_recount => (must("SELECT orphan_rows + placeholder_rows FROM spind_recount($id)"))[0][0]);
+        spind_check => count_of('check'),
+        spind_recount => count_of(recount => $id));
     expect_equal($counts{$_}, $rejected ne '' ? $rejected : $counts{spind_orphans}, "the count of $_") for sort keys %counts;
     $seen{ $rejected eq '' ? 'types that allow no key' : $rejected ? 'rejected rows' : 'no rejected rows' }++;
 
@@ -128,7 +122,7 @@ sub rows_in { return [ grep { /\Arow of / && !/\Arow of [^:]*spind_saved_/ } @{ 
 sub check_repair
 {
     my ($strategy) = @_;
-    my ($refusal, @steps) = script("spind_fix_sql($id, '$strategy')");
+    my ($refusal, @steps) = $host->attempt(fix => $id, $strategy);
     expect($refusal =~ /\Astrategy \w+ cannot be used/, $refusal), return if $refusal;
     my ($said) = map { $_->{note} =~ /\A(?:Deletes|Sets|Gives|Inserts)\D*(\d+) row/ } @steps;
     $said //= 0;
@@ -143,7 +137,8 @@ sub check_repair
     if ($strategy eq 'insert_parent') { expect($new <= $said, "$new parents were inserted for $said rows") }
     else { expect_equal($new, $strategy eq 'delete' ? 0 : $said, "the number of rows that $strategy wrote") }
     expect_equal(rejected_rows(), $rejected - $said, "after $strategy, the number of rejected rows") if $rejected ne '';
-    expect_equal((suggestion())[1], listed_orphans(), "after $strategy, the suggestion's count");
+    must(recount => $id) if $host->is_command;
+    expect_equal(count_of('suggestions'), listed_orphans(), "after $strategy, the suggestion's count");
     return unless $said;
 
     $seen{$strategy}++;
@@ -159,13 +154,13 @@ sub has_valid_key
 
 sub check_plan
 {
-    my ($status, $orphans) = ((suggestion())[0], listed_orphans());
-    my ($refusal, @steps) = script("spind_ddl($id)");
+    my ($status, $orphans) = (status(), listed_orphans());
+    my ($refusal, @steps) = $host->attempt(ddl => $id);
     expect(!$refusal, $refusal);
     if (@steps == 1)
     {
         expect($status eq 'monitor_only' || $sample->has('heir of parent'), "the $status plan has only a query");
-        expect_equal($db->value($steps[0]{sql}), $db->value("SELECT orphan_rows FROM spind_recount($id)"), "the plan's query");
+        expect_equal($db->value($steps[0]{sql}), row_of(recount => $id)->{orphan_rows}, "the plan's query");
         return;
     }
 
@@ -209,7 +204,7 @@ sub check_plan
 sub check_undo
 {
     my ($original) = @_;
-    my ($refusal, @steps) = script("spind_undo_sql($id)");
+    my ($refusal, @steps) = $host->attempt(undo => $id);
     # Before version 18, a key on a partitioned table cannot be set aside while orphans come back.
     return if $refusal =~ /\Acannot undo/ && $sample->{version} < 18 && $sample->has('partitioned partition has key');
     expect(!$refusal, $refusal);
@@ -262,8 +257,8 @@ for my $number ($FIRST .. $FIRST + $CASES - 1)
         diag join "\n", "PLANS_SEED=$number PLANS_CASES=1 repeats it:", @log unless @failed;
         push @failed, $number;
     }
-    # A run would take the next case's tables for these, built again.
-    $db->rows($_) for "DROP SCHEMA $sample->{schema} CASCADE", 'DELETE FROM spind_runs';
+    $db->rows("DROP SCHEMA $sample->{schema} CASCADE");
+    $host->forget_runs;
 }
 is("@failed", '', "$CASES cases agree with the server");
 note "$_: $seen{$_}" for sort keys %seen;
