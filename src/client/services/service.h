@@ -105,7 +105,8 @@ class Service {
       "id bigint, dep_schema text, dep_table text, dep_columns text[], ref_schema text, "
       "ref_table text, ref_columns text[], condition text, skips_deleted_rows boolean, "
       "decision text, status text, label text, score float8, confidence text, reasons text[], "
-      "coverage float8, orphan_rows bigint, placeholder_rows bigint, deleted_orphan_rows bigint";
+      "coverage float8, orphan_rows bigint, placeholder_rows bigint, deleted_orphan_rows bigint, "
+      "is_broken boolean, held_back text, identity text";
 
  private:
   Connection& connection_;

@@ -19,20 +19,7 @@ constexpr const char* kMembers = R"(
     WHERE item <> 'null')";
 
 std::string line_for(const Binding& binding, const Decision& decision) {
-  const Relationship& sides = binding.relationship;
-  JsonObject line;
-  line.add("dep_schema", binding.dep.schema)
-      .add("dep_table", binding.dep.name)
-      .add("dep_columns", binding.dep_columns());
-  if (!sides.subpath.empty()) line.add("path", sides.subpath);
-  line.add("ref_schema", binding.ref.schema)
-      .add("ref_table", binding.ref.name)
-      .add("ref_columns", binding.ref_columns());
-  if (sides.has_condition()) {
-    line.add("condition_column", binding.dep.column(sides.condition.attnum).name)
-        .add("condition_kind", name_of(sides.condition.kind))
-        .add("condition_value", sides.condition.value);
-  }
+  JsonObject line = plan::identity_of(binding);
   line.add("decision", name_of(decision.verdict));
   if (decision.note) line.add("note", *decision.note);
   return line.text();

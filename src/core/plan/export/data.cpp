@@ -2,6 +2,7 @@
 #include "core/model/json.h"
 #include "core/plan/export/formats.h"
 #include "core/plan/export/listed_key.h"
+#include "core/plan/export/migration.h"
 #include "core/plan/sql/rows.h"
 
 namespace spind::plan {
@@ -37,6 +38,11 @@ std::string status_of(const Edge& edge) {
   return name_of(standing_of(edge.binding, edge.tally).status);
 }
 
+std::string held_back_if_accepted(Edge edge) {
+  edge.decision = Verdict::kAccepted;
+  return edge.id ? why_held_back(edge) : "";
+}
+
 JsonObject edge_as_json(const Edge& edge) {
   JsonObject json;
   ListedKey::fields(ListedKey(edge),
@@ -60,6 +66,24 @@ JsonObject metanome_side(const std::string& table, const Strings& columns) {
 
 }  // namespace
 
+JsonObject identity_of(const Binding& binding) {
+  const Relationship& sides = binding.relationship;
+  JsonObject line;
+  line.add("dep_schema", binding.dep.schema)
+      .add("dep_table", binding.dep.name)
+      .add("dep_columns", binding.dep_columns());
+  if (!sides.subpath.empty()) line.add("path", sides.subpath);
+  line.add("ref_schema", binding.ref.schema)
+      .add("ref_table", binding.ref.name)
+      .add("ref_columns", binding.ref_columns());
+  if (sides.has_condition()) {
+    line.add("condition_column", binding.dep.column(sides.condition.attnum).name)
+        .add("condition_kind", name_of(sides.condition.kind))
+        .add("condition_value", sides.condition.value);
+  }
+  return line;
+}
+
 ListedKey::ListedKey(const Edge& edge)
     : id(edge.id),
       constraint(edge.constraint != nullptr ? std::optional(edge.constraint->name) : std::nullopt),
@@ -69,7 +93,9 @@ ListedKey::ListedKey(const Edge& edge)
       decision(edge.decision),
       status(status_of(edge)),
       evidence(edge.suggestion ? std::optional(edge.suggestion->evidence) : std::nullopt),
-      tally(edge.tally) {}
+      tally(edge.tally),
+      identity(identity_of(edge.binding).text()),
+      held_back(held_back_if_accepted(edge)) {}
 
 std::string as_json(const Graph& graph, const std::optional<std::string>& label) {
   std::vector<JsonObject> tables;

@@ -1,9 +1,13 @@
 // An edge as the JSON export lists it.  It outlasts the catalog.
 #pragma once
 
+#include "core/model/json.h"
 #include "core/plan/export/graph.h"
 
 namespace spind::plan {
+
+// The members by which a line of a decisions file names a relationship.
+JsonObject identity_of(const Binding& binding);
 
 struct ListedKey {
   explicit ListedKey(const Edge& edge);
@@ -17,6 +21,8 @@ struct ListedKey {
   std::string status;
   std::optional<Evidence> evidence;  // if it is a suggestion
   std::optional<Tally> tally;
+  std::string identity;
+  std::string held_back;  // why a script would not run its plan, even if it were accepted
 
   static void fields(const ListedKey& self, auto&& visit) {
     const auto only_if = [](bool is_there, auto value) {
@@ -42,6 +48,9 @@ struct ListedKey {
     visit("deleted_orphan_rows", tally.deleted_orphan_rows);
     visit("null_rows", tally.null_rows);
     visit("reasons", evidence.reasons);
+    visit("is_broken", evidence.is_broken);
+    visit("held_back", only_if(!self.held_back.empty(), self.held_back));
+    visit("identity", self.identity);
   }
 };
 

@@ -6,23 +6,6 @@
 namespace spind::plan {
 namespace {
 
-std::string why_held_back(const Edge& edge) {
-  const std::optional<Suggestion>& suggestion = edge.suggestion;
-  if (suggestion && suggestion->status == Status::kMonitorOnly) return "it is only to be monitored";
-  if (suggestion && suggestion->status == Status::kBlocked) {
-    return "a type, a unique index or a privilege must come first";
-  }
-  if (edge.tally && !edge.tally->is_clean()) return "some rows have no parent";
-  if (!suggestion) return "no current run has found it";
-  if (edge.binding.relationship.has_condition() &&
-      suggestion->evidence.tally.deleted_orphan_rows != 0) {
-    return "some deleted rows have no parent";
-  }
-  if (edge.decision || edge.constraint != nullptr) return {};
-  if (!suggestion->evidence.score) return "you may not see its score";
-  return *suggestion->evidence.score < kHighScore ? "it is neither high nor accepted" : "";
-}
-
 void forget_leftovers(const Binding& binding, Catalog& catalog) {
   const std::vector<Oid> indexes = planned_lookup_indexes(binding);
   const ForeignKey* whole = constraint_for(binding);
@@ -45,6 +28,23 @@ void forget_leftovers(const Binding& binding, Catalog& catalog) {
 }
 
 }  // namespace
+
+std::string why_held_back(const Edge& edge) {
+  const std::optional<Suggestion>& suggestion = edge.suggestion;
+  if (suggestion && suggestion->status == Status::kMonitorOnly) return "it is only to be monitored";
+  if (suggestion && suggestion->status == Status::kBlocked) {
+    return "a type, a unique index or a privilege must come first";
+  }
+  if (edge.tally && !edge.tally->is_clean()) return "some rows have no parent";
+  if (!suggestion) return "no current run has found it";
+  if (edge.binding.relationship.has_condition() &&
+      suggestion->evidence.tally.deleted_orphan_rows != 0) {
+    return "some deleted rows have no parent";
+  }
+  if (edge.decision || edge.constraint != nullptr) return {};
+  if (!suggestion->evidence.score) return "you may not see its score";
+  return *suggestion->evidence.score < kHighScore ? "it is neither high nor accepted" : "";
+}
 
 std::string MigratedKey::title() const {
   const Catalog& catalog = binding.catalog;

@@ -12,6 +12,9 @@
 
 namespace spind::plan {
 
+// Empty if nothing but its plan could hold it back.
+std::string why_held_back(const Edge& edge);
+
 struct MigratedKey {
   const Edge& edge;
   // In the catalog that the plan was made from.
