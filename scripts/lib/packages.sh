@@ -64,11 +64,25 @@ need_build_packages() {
 
 need_unit_packages() { need_build_packages libgtest-dev librapidcheck-dev "$@"; }
 
+# Sets $promtool.  Installing Debian's package would start a server, so it is only unpacked.
+need_promtool() {
+  local dir=$checkout/build/prometheus
+  promtool=$(command -v promtool || echo "$dir/promtool")
+  [[ ! -x $promtool ]] || return 0
+  command -v apt-get >/dev/null || die "promtool is not on the PATH" "It comes with Prometheus."
+  mkdir -p "$dir"
+  (cd "$dir" && { apt-get download prometheus &>/dev/null ||
+    { update_package_lists && quietly apt-get download prometheus; }; } &&
+    dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x --strip-components=3 ./usr/bin/promtool &&
+    rm prometheus_*.deb) || die "could not get promtool from the package prometheus"
+}
+
 need_test_packages() {
   need_unit_packages libipc-run-perl libio-pty-perl sqlite3 graphviz chromium \
     python3-alembic python3-django python3-psycopg2 ruby ruby-activerecord ruby-pg \
     sqitch libdbd-pg-perl "$@"
   command -v npm >/dev/null || need_packages nodejs npm
+  need_promtool
   [[ $("$PG_CONFIG" --bindir) != /usr/lib/postgresql/* ]] ||
     need_packages "postgresql-$(server_major)-cron"
 }

@@ -9,6 +9,7 @@
 \ir cron_times.sql
 \ir schedule.sql
 \ir schedules.sql
+\ir metrics.sql
 \ir search.sql
 \ir alike_columns.sql
 \ir dump.sql

@@ -5,7 +5,7 @@
 CREATE OR REPLACE FUNCTION spind_internal.jobs()
 RETURNS TABLE (job_id bigint, label text, database text, role text, schedule text, is_active boolean,
                scheduled_at text, outcome text, started_at timestamptz, message text,
-               succeeded_at timestamptz)
+               succeeded_at timestamptz, failures bigint)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_cron')
@@ -17,12 +17,15 @@ BEGIN
            job.database, job.username, job.schedule, job.active,
            substring(job.command FROM '/[*] scheduled ([-0-9 :]{19}) UTC [*]/$'),
            attempt.status, coalesce(attempt.start_time, attempt.end_time), attempt.return_message,
-           (SELECT d.end_time FROM cron.job_run_details d
-            WHERE d.jobid = job.jobid AND d.status = 'succeeded' ORDER BY d.runid DESC LIMIT 1)
+           success.end_time,
+           (SELECT count(*) FROM cron.job_run_details d
+            WHERE d.jobid = job.jobid AND d.status = 'failed' AND d.runid > coalesce(success.runid, 0))
     FROM cron.job
     CROSS JOIN regexp_match(job.command, '[.]spind_discover[(]label => E?''((?:[^'']|'''')*)''') AS part
     LEFT JOIN LATERAL (SELECT * FROM cron.job_run_details d WHERE d.jobid = job.jobid
                        ORDER BY d.runid DESC LIMIT 1) AS attempt ON true
+    LEFT JOIN LATERAL (SELECT * FROM cron.job_run_details d WHERE d.jobid = job.jobid AND d.status = 'succeeded'
+                       ORDER BY d.runid DESC LIMIT 1) AS success ON true
     WHERE part IS NOT NULL;
 END $$;
 COMMENT ON FUNCTION spind_internal.jobs() IS 'the jobs of spind_schedule, each with its last attempt';

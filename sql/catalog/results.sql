@@ -143,7 +143,8 @@ CREATE TABLE spind_internal.counts (
     note             text,
     deleted_orphan_rows bigint,
     null_rows        bigint,
-    score            float8
+    score            float8,
+    baseline         bigint
 );
 CREATE INDEX ON spind_internal.counts (run_id);
 CREATE INDEX ON spind_internal.counts (id);

@@ -132,8 +132,8 @@ BEGIN
                               SELECT oid FROM pg_class WHERE relkind <> 'c'))
           AND substring(identity FROM '[.]spind_([a-z_]+)(?:[(].*)?$') <> ALL ('{
               accept, as_jsonb, changes, check, ddl, decision, decisions, declare, discover, domains, explain,
-              export, fix_sql, fk_suggestions, history, import, index, inds, joinable, may_read, orphans, placeholders,
-              progress, recount, reject, relationship_ids, retract, runs, schedule, schedules, search,
+              export, fix_sql, fk_suggestions, history, import, index, inds, joinable, may_read, metrics, orphans,
+              placeholders, progress, recount, reject, relationship_ids, retract, runs, schedule, schedules, search,
               search_table, similar, sketches, skipped, undo_sql, unresolved, unschedule}')
         ORDER BY objid DESC);
     WHILE obsolete <> '{}' LOOP
@@ -166,7 +166,7 @@ BEGIN
     FOR reader IN SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
                   FROM pg_class, aclexplode(relacl)
                   WHERE oid = '@extschema@.spind_fk_suggestions'::regclass AND privilege_type = 'SELECT' LOOP
-        EXECUTE 'GRANT SELECT ON @extschema@.spind_unresolved TO ' || reader;
+        EXECUTE 'GRANT SELECT ON @extschema@.spind_unresolved, @extschema@.spind_metrics TO ' || reader;
     END LOOP;
     EXECUTE 'GRANT SELECT ON @extschema@.spind_runs TO ' || current_setting('spind_update.readers');
     -- The second form of spind_export is for those who may call the first.

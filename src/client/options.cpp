@@ -54,6 +54,7 @@ constexpr Known kOptions[] = {
     {"no-deferred", Takes::kNothing},
     {"no-index", Takes::kNothing},
     {"max-orphans", Takes::kCount},
+    {"max-growth", Takes::kCount},
     {"note", Takes::kText},
     {"confidence", Takes::kText},
     {"status", Takes::kText},

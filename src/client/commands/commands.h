@@ -25,6 +25,7 @@ int import_decisions(Service& service, const Options& options);
 
 int check(Service& service, const Options& options);
 int recount(Service& service, const Options& options);
+int metrics(Service& service, const Options& options);
 
 int changes(Service& service, const Options& options);
 int list(Service& service, const Options& options);

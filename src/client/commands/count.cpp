@@ -8,6 +8,64 @@
 #include "client/output.h"
 
 namespace spind::client {
+namespace {
+
+// These return whether they found too many.
+bool report_orphans(const Options& options, const Rows& counts) {
+  const std::string tolerated = options.value("max-orphans", "0");
+  const auto violated = std::ranges::count_if(counts.each(), [&](const Row& count) {
+    return count.number("orphan_rows") > std::strtod(tolerated.c_str(), nullptr);
+  });
+  if (violated == 0) return false;
+  say("warning",
+      {subst("found %sorphans in %s of %s relationships",
+             tolerated == "0" ? "" : subst("more than %s ", tolerated), violated, counts.size())});
+  return true;
+}
+
+bool report_growth(Service& service, const Options& options, const Rows& counts) {
+  const double tolerated = std::strtod(options.value("max-growth"), nullptr);
+  const Rows baselines = service.baselines();
+  std::map<Cell, Row> known;
+  for (const Row& baseline : baselines.each()) known.emplace(baseline["id"], baseline);
+
+  Strings grown;
+  Strings ids;
+  std::size_t compared = 0;
+  std::size_t unjudged = 0;
+  for (const Row& count : counts.each()) {
+    if (!count["orphan_rows"]) continue;
+    const auto found = known.find(count["id"]);
+    if (found == known.end() || (found->second["is_first"] == "t" && !count["orphans_before"])) {
+      if (count.number("orphan_rows") > tolerated) ++unjudged;
+      continue;
+    }
+    ++compared;
+    if (count.number("orphan_rows") - found->second.number("baseline") <= tolerated) continue;
+    ids.push_back(count.text("id"));
+    grown.push_back(subst("id %s has %s, up from %s", ids.back(), count.text("orphan_rows"),
+                          found->second.text("baseline")));
+  }
+  // A machine that starts afresh for each build would otherwise never fail.
+  if (unjudged > 0 && compared == 0) {
+    throw Failure{"there are orphans, but no earlier count to measure their growth by",
+                  service.state_path() ? "The next check compares with this one, if the state "
+                                         "file is kept between them."
+                                       : "The next check compares with the last that was stored."};
+  }
+  if (unjudged > 0) {
+    say("warning", {subst("%s of %s relationships have orphans, but no earlier count", unjudged,
+                          counts.size())});
+  }
+  if (grown.empty()) return false;
+  say("warning",
+      {subst("orphans have grown in %s of %s relationships", grown.size(), counts.size()),
+       subst(R"(Repair them, or let them stand with "spind accept %s".)", join(ids, " ")),
+       join(grown, "; ")});
+  return true;
+}
+
+}  // namespace
 
 int check(Service& service, const Options& options) {
   const Rows counts = service.check(options.text("label"));
@@ -25,21 +83,14 @@ int check(Service& service, const Options& options) {
                   R"("spind suggest" lists the candidates, and "spind accept ID" watches one.)"};
   }
 
-  const std::string tolerated = options.value("max-orphans", "0");
-  std::size_t uncounted = 0;
-  std::size_t violated = 0;
-  for (const Row& count : counts.each()) {
-    if (!count["orphan_rows"]) ++uncounted;
-    if (count.number("orphan_rows") > std::strtod(tolerated.c_str(), nullptr)) ++violated;
-  }
-  const std::string of_all = subst("of %s relationships", counts.size());
-  if (violated > 0) {
-    say("warning",
-        {subst("found %sorphans in %s %s",
-               tolerated == "0" ? "" : subst("more than %s ", tolerated), violated, of_all)});
-  }
-  if (uncounted > 0) throw Failure{subst("could not count %s %s", uncounted, of_all)};
-  return violated > 0 ? kOrphansFound : kSuccess;
+  const bool has_grown = options.has("max-growth") && report_growth(service, options, counts);
+  const bool has_too_many =
+      (options.has("max-orphans") || !options.has("max-growth")) && report_orphans(options, counts);
+  const auto uncounted =
+      std::ranges::count_if(counts.each(), [](const Row& count) { return !count["orphan_rows"]; });
+  if (uncounted > 0)
+    throw Failure{subst("could not count %s of %s relationships", uncounted, counts.size())};
+  return has_grown || has_too_many ? kOrphansFound : kSuccess;
 }
 
 int recount(Service& service, const Options& options) {

@@ -168,6 +168,16 @@ class ExtensionService : public Service, SearchIndex {
         .value();
   }
 
+  // Through the view, which a DBA may have revoked.
+  Rows metrics() override {
+    return rows_in(query(R"(
+        SELECT name, help, keys, ARRAY(SELECT labels->>unnest(keys)) AS texts, value
+        FROM @extschema@.spind_metrics, LATERAL (SELECT ARRAY(
+            SELECT key FROM jsonb_object_keys(labels) AS key ORDER BY key COLLATE "C")) AS sorted (keys))"));
+  }
+
+  Rows baselines() override { return rows_in(query("SELECT * FROM spind_internal.baselines()")); }
+
   Rows explain(Id id) override { return call("spind_explain($1::bigint)", pass(id)); }
 
   Rows explain(const NamedSide& dep, const NamedSide& ref) override {

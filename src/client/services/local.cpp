@@ -9,6 +9,7 @@
 #include "client/services/transcoder.h"
 #include "client/signals.h"
 #include "client/state/state_file.h"
+#include "core/app/growth.h"
 
 namespace spind::client {
 namespace {
@@ -124,7 +125,16 @@ class LocalService : public Service, Listener {
 
   Rows discover(const app::Arguments& arguments, ProgressBar& bar) override {
     return rows([&](app::Host& host) {
-      const std::string label = run(arguments, bar, [](const model::Result&) {});
+      std::string label;
+      try {
+        label = run(arguments, bar, [](const model::Result&) {});
+      } catch (const Error&) {
+        note_failure(host.database);
+        throw;
+      } catch (const Failure&) {
+        note_failure(host.database);
+        throw;
+      }
       Rows own{{{"label"}, {"rows_read", Holds::kNumber}, {"seconds", Holds::kNumber}}};
       for (const Run& run : app::runs(host)) {
         if (!run.is_current || run.label != label || run.role != host.database.role()) continue;
@@ -188,6 +198,25 @@ class LocalService : public Service, Listener {
     converted.label = text_.inward(selection.label);
     return ask([&](app::Host& host) {
       return text_.outward(app::export_as(host, text_.inward(format), converted));
+    });
+  }
+
+  // A run of this command is its own witness, so one that has never failed says so.
+  Rows metrics() override {
+    return rows([&](app::Host& host) {
+      std::vector<app::Attempts> attempts = state().attempts().find();
+      for (const Run& run : host.store.runs().find({"is_current", 1}))
+        attempts.push_back({run.label, run.role});
+      return rows_of(app::metrics(host, attempts, 0), "name, help, keys, texts, value");
+    });
+  }
+
+  Rows baselines() override {
+    return rows([&](app::Host& host) {
+      app::Reader reader(host);
+      RecordRows all("id, baseline, is_first");
+      for (const auto& each : app::baselines(reader)) all.add(each.second);
+      return std::move(all.rows);
     });
   }
 
@@ -296,7 +325,9 @@ class LocalService : public Service, Listener {
          {&arguments.search, &arguments.nulls, &arguments.duplicates, &arguments.compare}) {
       *choice = text_.inward(*choice);
     }
+    attempted_ = arguments.label.value_or(arguments.tables ? "" : join(arguments.schemas, ","));
     const app::Request request = local_host().request_for(arguments);
+    attempted_ = request.label;
     const auto hide = [this](ProgressBar* shown) {
       shown->clear();
       bar_ = nullptr;
@@ -304,6 +335,15 @@ class LocalService : public Service, Listener {
     const std::unique_ptr<ProgressBar, decltype(hide)> shown(bar_ = &bar, hide);
     app::discover(local_host().core(), request, emit);
     return request.label;
+  }
+
+  // The run's own error matters more than one of the file.
+  void note_failure(app::Database& database) {
+    try {
+      state().note_failure(attempted_, database.role(), database.now());
+    } catch (const Failure& failure) {
+      say("warning", {"could not note the failed run: " + failure.message});
+    }
   }
 
   Rows rows_in(View view, app::Host& host) {
@@ -342,6 +382,7 @@ class LocalService : public Service, Listener {
   std::optional<StateFile> state_;
   std::optional<LocalHost> host_;
   ProgressBar* bar_ = nullptr;
+  std::string attempted_;  // the label of the last run, as far as it got
   bool has_new_decisions_ = false;
 };
 

@@ -80,6 +80,10 @@ class Service {
   virtual Rows keys(const Label& label) = 0;
   virtual std::string export_as(const std::string& format, const app::Selection& selection) = 0;
 
+  // These have the fields of app::Metric and of app::Baseline.
+  virtual Rows metrics() = 0;
+  virtual Rows baselines() = 0;
+
   virtual Rows explain(Id id) = 0;
   virtual Rows explain(const NamedSide& dep, const NamedSide& ref) = 0;
   virtual Rows orphans(Id id, std::optional<std::int32_t> most, bool on_all_rows) = 0;

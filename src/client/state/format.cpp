@@ -49,7 +49,7 @@ void create_tables(Sqlite& file) {
   const Tables& all = tables();
   for (const Table* table :
        {&all.header, &all.runs, &all.scopes, &all.results, &all.skipped, &all.evidence,
-        &all.unresolved, &all.ids, &all.decisions, &all.counts}) {
+        &all.unresolved, &all.ids, &all.decisions, &all.counts, &all.attempts}) {
     for (const std::string& statement : table->definition) file.run(statement);
   }
 }

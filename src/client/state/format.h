@@ -6,7 +6,7 @@
 
 #include "client/state/identity.h"
 #include "client/state/rows.h"
-#include "core/model/records.h"
+#include "core/app/metrics.h"
 
 namespace spind::client::state {
 
@@ -38,6 +38,7 @@ struct Tables {
   Table ids = table_for<model::Numbered>("relationships", {"id", "dep_relid"});
   Table decisions = table_for<model::Decision>("decisions", {"dep_relid"});
   Table counts = table_for<model::Count>("counts", {"run_id", "id", "dep_relid"});
+  Table attempts = table_for<app::Attempts>("attempts");
 };
 const Tables& tables();
 

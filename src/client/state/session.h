@@ -24,10 +24,11 @@ class Session {
   // Fails for whatever is already known to stop a later write.
   void expect_to_write();
   void commit();
+  // Gives up whatever has not been committed.
+  void let_go();
 
  private:
   std::optional<Header> own_header(Sqlite& file) const;
-  void let_go();
 
   Identity database_;
   Place place_;

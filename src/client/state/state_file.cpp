@@ -79,6 +79,7 @@ struct StateFile::Parts {
   FileShelf<model::Numbered> ids{session, tables.ids};
   FileShelf<model::Decision> decisions{session, tables.decisions};
   FileShelf<model::Count> counts{session, tables.counts};
+  FileShelf<app::Attempts> attempts{session, tables.attempts};
 };
 
 StateFile::StateFile(const char* path, Connection& connection)
@@ -100,6 +101,24 @@ std::optional<std::string> StateFile::decisions_in(const std::string& path) {
   file.run("BEGIN");
   return read_header(file).value_or(state::Header{}).decisions;
 }
+
+void StateFile::note_failure(const std::string& label, model::Oid role, model::Time now) {
+  parts_->session.let_go();
+  std::optional<model::Time> succeeded_at;
+  runs().visit({"label", label}, [&](const model::Run& run) {
+    if (run.is_current && run.role == role) succeeded_at = run.finished_at;
+  });
+  if (!succeeded_at) return;
+  app::Attempts failed{label, role, 1, now};
+  attempts().remove({"label", label}, [&](const app::Attempts& earlier) {
+    if (earlier.role == role && earlier.last_at > succeeded_at) failed.failures += earlier.failures;
+    return earlier.role == role;
+  });
+  attempts().add(failed);
+  commit();
+}
+
+app::Shelf<app::Attempts>& StateFile::attempts() { return parts_->attempts; }
 
 app::Shelf<model::Run>& StateFile::runs() { return parts_->runs; }
 app::Shelf<model::Scope>& StateFile::scopes() { return parts_->scopes; }

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "client/connection.h"
-#include "core/app/store.h"
+#include "core/app/metrics.h"
 
 namespace spind::client {
 
@@ -34,6 +34,11 @@ class StateFile final : public app::Store {
   void keep_decisions(const std::string& text);
   // That text, whatever the file's database; nothing if it is no SQLite file.
   static std::optional<std::string> decisions_in(const std::string& path);
+
+  // Takes back what the run wrote, and commits that it failed.  A label that has no run is passed
+  // over: it may be a slip of the hand, which no success would ever follow.
+  void note_failure(const std::string& label, model::Oid role, model::Time now);
+  app::Shelf<app::Attempts>& attempts();
 
   app::Shelf<model::Run>& runs() override;
   app::Shelf<model::Scope>& scopes() override;

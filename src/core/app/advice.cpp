@@ -1,5 +1,6 @@
 #include "core/app/advice.h"
 
+#include "core/app/growth.h"
 #include "core/app/naming.h"
 #include "core/app/watch.h"
 #include "core/plan/sql/queries.h"
@@ -87,6 +88,7 @@ ListedCount recount(Host& host, Id id) {
     return as_listed(count, true);
   }
   count.run_id = host.store.next_run_id();
+  set_baselines(host, {&count, 1});
   const auto is_replaced = [&](const Count& old) {
     return old.is_recount() && old.id == id && old.role == count.role;
   };

@@ -172,6 +172,12 @@ std::int64_t import_decisions(Host& host, std::string_view file) {
                  "Mend those lines, or put # before them.", join(faults, "\n")});
   }
   for (const auto& [relationship, entry] : entries) {
+    // To accept again forgives growth, which an import in each build must not do.
+    const Decision* known = reader.registry().decision_on(relationship);
+    if (known != nullptr && known->role == host.database.role() && known->digest.empty() &&
+        known->verdict == entry.verdict && known->note == entry.note) {
+      continue;
+    }
     record(host, bound(reader, relationship), entry.verdict, entry.note);
   }
   return std::ssize(entries);

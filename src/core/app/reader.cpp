@@ -136,6 +136,7 @@ bool Reader::may_see(Count& count) {
   }
   count.clear_tally();
   count.orphans_before.reset();
+  count.baseline.reset();
   count.condition.reset();
   if (!shown_subpath(sides.subpath).empty()) count.relationship.subpath = kElidedSubpath;
   return count.change == Change::kGone;

@@ -1,5 +1,6 @@
 #include "core/app/watch.h"
 
+#include "core/app/growth.h"
 #include "core/app/ids.h"
 #include "core/plan/sql/rows.h"
 
@@ -123,6 +124,7 @@ void add_to_history(Host& host, std::span<Count> counts) {
     if (count.id == 0) count.id = ids.of(count.relationship);
     if (count.change) changed.insert(count.label);
   }
+  set_baselines(host, counts);
   for (const Count& count : counts) host.store.counts().add(count);
   for (const std::string& label : changed) {
     host.database.announce_changes(

@@ -328,6 +328,8 @@ struct Count {
   std::optional<std::string> note;
   // That of its last suggestion, for a later run to go on with.
   std::optional<double> score;
+  // The orphans that are no growth; see app/growth.h.  Null for a first count.
+  std::optional<std::int64_t> baseline;
 
   // Such a count only keeps the status current, and is no part of the history.
   [[nodiscard]] bool is_recount() const { return label.empty(); }
@@ -374,6 +376,7 @@ struct Count {
     visit("deleted_orphan_rows", self.deleted_orphan_rows);
     visit("null_rows", self.null_rows);
     visit("score", self.score);
+    visit("baseline", self.baseline);
   }
 };
 

@@ -165,8 +165,15 @@ CREATE TABLE counts (
   note TEXT,
   deleted_orphan_rows INTEGER,
   null_rows INTEGER,
-  score BLOB
+  score BLOB,
+  baseline INTEGER
 );
 CREATE INDEX counts_run_id ON counts (run_id);
 CREATE INDEX counts_id ON counts (id);
 CREATE INDEX counts_dep_relid ON counts (dep_relid);
+CREATE TABLE attempts (
+  label TEXT NOT NULL,
+  role INTEGER NOT NULL,
+  failures INTEGER NOT NULL,
+  last_at INTEGER NOT NULL
+);
