@@ -68,7 +68,7 @@ SELECT decided_by, note FROM made;
 SELECT spind_retract(1);
 RESET ROLE;
 
--- Renames are followed, and a new table or column of the old name inherits nothing.
+-- Renames are followed.  Only a run or a check looks for a new table of the old name.
 ALTER TABLE orders RENAME TO purchases;
 ALTER TABLE purchases RENAME "Customer" TO buyer_id;
 ALTER TABLE purchases ADD "Customer" int;

@@ -115,7 +115,7 @@ FROM spind_runs r FULL JOIN spind_history h USING (label, run_id) GROUP BY 1 ORD
 DELETE FROM spind_runs WHERE label = 'drift' AND is_current;
 SELECT count(*) FROM spind_changes WHERE label = 'drift';
 DELETE FROM spind_runs;
-SELECT count(*) FROM spind_internal.counts;
+SELECT count(*) FROM spind_internal.counts WHERE label <> '';
 
 DROP FUNCTION night;
 DROP SCHEMA drift CASCADE;

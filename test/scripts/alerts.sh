@@ -69,7 +69,18 @@ for way in extension command; do
   quietly spind recount 1
   check "$way: a recount ends the alert" has orphan_growth_rows 0
 
-  #SWAPS
+  sql -c 'SET search_path = shop' -c 'CREATE TABLE loaded AS SELECT 0 AS first, * FROM orders' \
+    -c 'INSERT INTO loaded VALUES (0, 888); ALTER TABLE orders RENAME TO old; ALTER TABLE loaded RENAME TO orders'
+  check "$way: a check follows a swap of the child" build 1
+  sql -c 'SET search_path = shop' -c 'DROP TABLE old, customers' \
+    -c 'CREATE TABLE customers AS SELECT generate_series(1, 499) AS id'
+  check "$way: the alert outlasts a drop" is firing
+  quietly spind discover shop
+  check "$way: a run follows a new parent" same 1,accepted,orders \
+    "$(spind list decisions --format=csv | sed 1d | cut -d, -f1,2,4)"
+  sql -c 'INSERT INTO shop.customers VALUES (500)' -c 'DELETE FROM shop.orders WHERE customer_id = 888'
+  quietly spind recount 1
+
   [[ $way == command ]] || continue
   sql -c 'ALTER SCHEMA shop RENAME TO away'
   exits 2 spind discover shop && exits 2 spind discover shop && exits 2 spind discover hsop

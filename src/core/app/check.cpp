@@ -13,53 +13,71 @@ namespace {
 class Filing {
  public:
   Filing(Reader& reader, const Label& label) : database_(reader.database()), label_(label) {
+    std::map<RunId, Place> places;
     for (const Run& run : reader.current_runs()) {
       if (run.role != database_.role() || run.label != label.value_or(run.label)) continue;
       for (const Scope& scope : reader.store().scopes().find({"run_id", run.run_id})) {
-        for (const Oid table : scope.relids) runs_.try_emplace(table, run.label, scope.threshold);
+        const Place& place = places[run.run_id] = {run.label, scope.threshold};
+        for (const Oid table : scope.relids) by_table_.try_emplace(table, place);
       }
     }
     for (Count& count : latest_counts(reader)) {
       if (count.role != database_.role() || count.change == Change::kGone) continue;
-      Count& known = earlier_[{count.label, count.relationship}];
+      if (places.contains(count.run_id)) by_id_.try_emplace(count.id, places[count.run_id]);
+      Count& known = earlier_[{count.label, count.id}];
       if (count.run_id > known.run_id) known = std::move(count);
     }
   }
 
   // With no label given, that of the role's newest run that read the dependent table is used, or
   // else the default label of the table's schema.
-  Count start(const Binding& binding) {
+  Count start(const Binding& binding, Id id) {
     Count count;
-    const auto run = runs_.find(binding.dep.id);
-    count.label = label_.value_or(run != runs_.end() ? run->second.first : binding.dep.schema);
+    count.id = id;
+    describe(count, binding);
+    const Place* place = place_of(count);
+    count.label = label_.value_or(place != nullptr ? place->label : binding.dep.schema);
     count.role = database_.role();
     count.is_check = true;
     count.counted_at = database_.now();
-    describe(count, binding);
-    const Count& before = earlier_[{count.label, count.relationship}];
+    const Count& before = earlier_[{count.label, id}];
     count.orphans_before = before.last_orphans();
     count.below_threshold = before.below_threshold;
     return count;
   }
 
-  [[nodiscard]] std::optional<double> threshold_for(const Binding& binding) const {
-    const auto run = runs_.find(binding.dep.id);
-    return run != runs_.end() ? std::optional(run->second.second) : std::nullopt;
+  [[nodiscard]] std::optional<double> threshold_for(const Count& count) const {
+    const Place* place = place_of(count);
+    return place != nullptr ? std::optional(place->threshold) : std::nullopt;
   }
 
  private:
+  struct Place {
+    std::string label;
+    double threshold = 1;
+  };
+
+  // A table that was swapped in since the run is known only by the id.
+  [[nodiscard]] const Place* place_of(const Count& count) const {
+    if (const auto run = by_table_.find(count.relationship.dep); run != by_table_.end())
+      return &run->second;
+    const auto run = by_id_.find(count.id);
+    return run != by_id_.end() ? &run->second : nullptr;
+  }
+
   Database& database_;
   Label label_;
-  std::map<Oid, std::pair<std::string, double>> runs_;
-  std::map<std::pair<std::string, Relationship>, Count> earlier_;
+  std::map<Oid, Place> by_table_;
+  std::map<Id, Place> by_id_;
+  std::map<std::pair<std::string, Id>, Count> earlier_;
 };
 
 // What the engine leaves out is tried by a query, which finds the reason if there is one.
 std::vector<Count> count_watched(Host& host, Reader& reader, const Label& label,
-                                 const LabelScope& scope) {
+                                 const LabelScope& scope, const Swaps& unstored) {
   std::vector<Binding> bindings;
   std::vector<Relationship> for_engine;
-  for (const Binding& binding : watched(reader)) {
+  for (const Binding& binding : watched(reader, unstored)) {
     if (!scope.has(binding.dep)) continue;
     bindings.push_back(binding);
     if (plan::suits_engine(binding)) for_engine.push_back(binding.relationship);
@@ -70,8 +88,9 @@ std::vector<Count> count_watched(Host& host, Reader& reader, const Label& label,
   Batch batch(host.database);
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const Binding& binding = bindings[i];
-    Count& count = counts[i] = filing.start(binding);
-    count.id = reader.registry().id_of(binding.relationship).value_or(0);
+    const auto swap = std::ranges::find(unstored, binding.relationship, &Swaps::value_type::second);
+    const Relationship& known_as = swap != unstored.end() ? swap->first : binding.relationship;
+    Count& count = counts[i] = filing.start(binding, reader.registry().id_of(known_as).value_or(0));
     if (const auto found = measured.find(binding.relationship); found != measured.end()) {
       count.set_tally(found->second);
     } else {
@@ -79,8 +98,7 @@ std::vector<Count> count_watched(Host& host, Reader& reader, const Label& label,
     }
   }
   batch.run();
-  for (std::size_t i = 0; i < counts.size(); ++i)
-    compare(counts[i], filing.threshold_for(bindings[i]));
+  for (Count& count : counts) compare(count, filing.threshold_for(count));
   std::ranges::stable_sort(counts, {}, &Count::names);
   return counts;
 }
@@ -167,10 +185,12 @@ std::vector<ListedCount> check(Host& host, const Label& label) {
     throw Error(sqlstate::kInvalidParameter,
                 {"label must not be blank", "Pass NULL to check every relationship."});
   }
+  const Swaps swaps = follow_swaps(host);
   Reader reader(host);
   const LabelScope scope(reader, label);
   const std::string why_unstored = host.store.why_read_only();
-  std::vector<Count> counts = count_watched(host, reader, label, scope);
+  std::vector<Count> counts =
+      count_watched(host, reader, label, scope, why_unstored.empty() ? Swaps{} : swaps);
   if (why_unstored.empty() && !counts.empty()) store_check(host, counts);
 
   std::ranges::stable_sort(counts, {}, [](const Count& count) {

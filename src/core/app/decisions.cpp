@@ -4,6 +4,7 @@
 
 #include "core/app/ids.h"
 #include "core/app/naming.h"
+#include "core/app/swaps.h"
 #include "core/model/subpath.h"
 #include "core/plan/sql/rows.h"
 
@@ -36,6 +37,7 @@ Id record(Host& host, const Binding& binding, Verdict verdict,
   const Relationship& relationship = binding.relationship;
   const Id id = Ids(host, relationship.dep).of(relationship);
   remove_own(host, relationship);
+  remember_names(host, id, binding);
   host.store.decisions().add({id, relationship, verdict, database.role(),
                               database.name_of_role(database.role()),
                               database.has_privileges_of(binding.dep.owner), database.now(), note});

@@ -181,6 +181,9 @@ class Drift {
 
 // Loading jobs drop a table and build it again.  Its relationships are neither gone nor new.
 Relationship successor_of(Reader& reader, const Count& count) {
+  for (const Numbered& now : reader.store().ids().find({"id", count.id})) {
+    if (reader.access(now.relationship) != Access::kDropped) return now.relationship;
+  }
   Relationship sides = count.relationship;
   const Names& names = count.names;
   Strings read = names.dep_columns;

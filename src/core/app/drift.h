@@ -17,7 +17,7 @@ struct RunRecords {
   std::vector<Unresolved> unresolved{};
 };
 
-// What a count was of, or what has its names if a table or column has since been dropped.
+// What a count's id now stands for, or what has its names if a table or column has been dropped.
 Relationship successor_of(Reader& reader, const Count& count);
 
 // The run and its ids must have been stored.  `earlier` is the comparable run, or 0.

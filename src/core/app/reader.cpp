@@ -121,7 +121,8 @@ std::vector<Skipped> Reader::skipped() {
 }
 
 // Grants go with their table, so after a drop only its owner is known to have had the right.  The
-// role that counted still learns that the relationship is gone.
+// role that counted still learns that the relationship is gone, and keeps its counts if it may read
+// the table that has taken the name.
 bool Reader::may_see(Count& count) {
   const Relationship& sides = count.relationship;
   const Access dep = database_.access(sides.dep, sides.attnums_read());
@@ -133,6 +134,9 @@ bool Reader::may_see(Count& count) {
   if ((dep != Access::kDropped || database_.has_privileges_of(count.dep_owner)) &&
       (ref != Access::kDropped || database_.has_privileges_of(count.ref_owner))) {
     return true;
+  }
+  for (const Numbered& now : store_.ids().find({"id", count.id})) {
+    if (may_read(now.relationship)) return true;
   }
   count.clear_tally();
   count.orphans_before.reset();

@@ -5,6 +5,7 @@
 #include "core/app/calls.h"
 #include "core/app/ids.h"
 #include "core/app/reader.h"
+#include "core/app/swaps.h"
 
 namespace spind::app {
 namespace {
@@ -74,6 +75,7 @@ void finish_run(Host& host, RunRecords& records, bool is_ranked) {
   for (Skipped& skipped : records.skipped) add(store.skipped(), skipped);
   for (Evidence& row : records.evidence) add(store.evidence(), row);
   for (Unresolved& row : records.unresolved) add(store.unresolved(), row);
+  follow_swaps(host);
   forget_dropped(host);
   number_suggestions(host, records.evidence);
   records.run.finished_at = host.database.now();

@@ -6,7 +6,7 @@
 
 namespace spind::app {
 
-std::vector<Binding> watched(Reader& reader) {
+std::vector<Binding> watched(Reader& reader, const Swaps& swaps) {
   const plan::Registry& registry = reader.registry();
   std::set<Relationship> listed;
   Oids tables;
@@ -15,7 +15,10 @@ std::vector<Binding> watched(Reader& reader) {
     add_sides(tables, key);
   }
   for (const Decision& decision : registry.decisions()) {
-    if (decision.approves() && decision.digest.empty()) listed.insert(decision.relationship);
+    if (!decision.approves() || !decision.digest.empty()) continue;
+    const auto swap = swaps.find(decision.relationship);
+    add_sides(tables,
+              *listed.insert(swap != swaps.end() ? swap->second : decision.relationship).first);
   }
   reader.load(std::move(tables));
 
@@ -54,7 +57,9 @@ LabelScope::LabelScope(Reader& reader, const Label& label) {
     if (row.label == label) add_sides(tables, row.relationship);
   }
   for (const Count& count : latest_counts(reader)) {
-    if (count.label == label) tables.insert(count.relationship.dep);
+    if (count.label != label) continue;
+    tables.insert(count.relationship.dep);
+    counted_.emplace(count.names.dep_schema, count.names.dep_table);
   }
   if (!tables.empty() || labels.contains(*label)) return;
   throw Error(sqlstate::kUndefinedObject,

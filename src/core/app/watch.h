@@ -8,12 +8,13 @@
 
 #include "core/app/advice.h"
 #include "core/app/calls.h"
-#include "core/app/reader.h"
+#include "core/app/swaps.h"
 
 namespace spind::app {
 
 // The accepted, declared and NOT VALID relationships that no valid constraint enforces.
-std::vector<Binding> watched(Reader& reader);
+// The swaps are those that the store may not have taken in.
+std::vector<Binding> watched(Reader& reader, const Swaps& swaps = {});
 
 // The tables of a label, or all tables.
 class LabelScope {
@@ -22,11 +23,14 @@ class LabelScope {
   LabelScope(Reader& reader, const Label& label);
 
   [[nodiscard]] bool has(const Table& table) const {
-    return !tables_ || tables_->contains(table.id) || tables_->contains(table.root);
+    return !tables_ || tables_->contains(table.id) || tables_->contains(table.root) ||
+           counted_.contains({table.schema, table.name});
   }
 
  private:
   std::optional<Oids> tables_;
+  // By name, for a table that has been swapped in.
+  std::set<std::pair<std::string, std::string>> counted_;
 };
 
 // Sets the relationship, and its names and owners as they are now.

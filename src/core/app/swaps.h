@@ -1,0 +1,20 @@
+// A loading job swaps a table for a new one of the same name.  Ids and decisions then follow the
+// name.  Counts stay with the table that they describe, and so with those who could see them.
+#pragma once
+
+#include <map>
+
+#include "core/app/reader.h"
+
+namespace spind::app {
+
+// What each relationship has become.
+using Swaps = std::map<Relationship, Relationship>;
+
+// Moves the ids and decisions, if the store can be written.  Readers made before it are outdated.
+Swaps follow_swaps(Host& host);
+
+// Keeps the names that a relationship with a decision has now, as it may never be counted.
+void remember_names(Host& host, Id id, const Binding& binding);
+
+}  // namespace spind::app
