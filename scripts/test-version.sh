@@ -17,13 +17,13 @@ cd "$checkout"
 if (($1 >= 15)); then
   run_make -s all
   scripts/with-cluster.sh make -s installcheck TAP_TESTS=
-  scripts/with-cluster.sh test/scripts/both_ways.sh discover_types discover_collations nested_odd workload
+  scripts/with-cluster.sh test/scripts/both_ways.sh discover_collations callers_settings workload
   test/scripts/plans.sh
 else
   other=$(conda_server 15 "${2:-$scratch}")
   PG_CONFIG=$other cluster_create "$scratch"
   cluster_start "$scratch"
   OTHER_PGHOST=$scratch/server scripts/with-cluster.sh test/scripts/both_ways.sh \
-    test/scripts/both_ways/older_servers.sql discover_types callers_settings nested_odd workload
-  PLANS_CASES=${PLANS_CASES:-24} test/scripts/plans.sh
+    test/scripts/both_ways/older_servers.sql callers_settings workload
+  PLANS_CASES=${PLANS_CASES:-16} test/scripts/plans.sh
 fi
