@@ -53,8 +53,10 @@ use_copy() {
   export PGDATABASE=$1
 }
 
+# Leaves what a cancelled build does.
 fail_a_build() {
-  ! sql -c 'CREATE UNIQUE INDEX CONCURRENTLY "Players_team_id_idx" ON "Players" (team_id)' 2>/dev/null
+  sql -c 'CREATE INDEX ON "Players" (team_id)' \
+    -c "UPDATE pg_index SET indisvalid = false WHERE indrelid = '\"Players\"'::regclass"
 }
 
 has_all_keys() {
@@ -89,6 +91,7 @@ is_same_without_extension() {
   sql -d source -c "SELECT spind_export('decisions')" >decisions.jsonl
   quietly spind import -d plain --state state.db decisions.jsonl || return
   quietly spind discover -d plain --state state.db "${schemas[@]}" || return
+  quietly spind check -d plain --state state.db || return
   for format in "${!files[@]}"; do
     diff -B <(without_ids "${files[$format]}") <(spind export "$format" -d plain --state state.db | without_ids) || return
   done
@@ -97,7 +100,7 @@ is_same_without_extension() {
 # An export from a database where a plan has stopped halfway must be whole.
 is_whole_after_failure() {
   sql <<<"SELECT sql FROM spind_fk_suggestions, spind_ddl(id)
-          WHERE decision IS NOT NULL AND dep_table IN ('Orders', 'Players') AND sql !~ 'VALIDATE' \\gexec" &&
+          WHERE decision IS NOT NULL AND dep_table IN ('Orders', 'Größe 日本') AND sql !~ 'VALIDATE' \\gexec" &&
     fail_a_build &&
     diff <(grep -v '^ *#' "${files[django]}") <(sql -c "SELECT spind_export('django')" | grep -v '^ *#')
 }
@@ -106,6 +109,13 @@ says_why_it_drops_nothing() {
   sql -f "${files[sql]}" && sql -c "SELECT spind_export('sql_down')" >late.sql 2>output &&
     grep -q 'does not drop the keys' output && grep -q '^-- ALTER TABLE public."Players" DROP' late.sql &&
     sql -f late.sql && has_all_keys
+}
+
+holds_the_stated_locks() {
+  local held="SELECT DISTINCT mode FROM pg_locks JOIN pg_class ON oid = relation
+              WHERE pid = pg_backend_pid() AND relname IN ('Players', 'teams') AND mode ~ '^(ShareRow|Access|)Exclusive'"
+  grep -qx -- '-- Locks: SHARE ROW EXCLUSIVE on "Players" and teams.' "${files[sql_transaction]}" &&
+    same ShareRowExclusiveLock "$(sql -c BEGIN -f "${files[sql_transaction]}" -c "$held" -c ROLLBACK)"
 }
 
 use_throwaway_cluster
@@ -120,6 +130,7 @@ quietly sql <<'SQL'
 CREATE EXTENSION spind;
 SELECT spind_declare(dep, dep_columns, ref, ref_columns) FROM listed.wanted;
 SELECT FROM spind_discover(ARRAY['public', 'Shop Floor', 'odd "schema".x']);
+SELECT FROM spind_check();
 SQL
 for format in "${!files[@]}"; do sql -c "SELECT spind_export('$format')" >"${files[$format]}"; done
 
@@ -127,6 +138,7 @@ for format in "${!files[@]}"; do
   check "$format: says what it holds back" grep -q 'Not run, because some rows have no parent' "${files[$format]}"
 done
 check 'the command exports the same without the extension' is_same_without_extension
+check 'sql_transaction holds the locks that it names' holds_the_stated_locks
 check 'an unfinished plan changes no export' is_whole_after_failure
 check 'sql_down, exported too late, says so' says_why_it_drops_nothing
 

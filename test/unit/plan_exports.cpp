@@ -219,6 +219,10 @@ TEST_F(Exports, SqlRunsOnlyWhatCanSucceedAndChangesNoData) {
   expect_held_back(suggested({100}, Status::kBlocked), "must come first");
   expect_held_back(suggested({100}, Status::kMonitorOnly), "only to be monitored");
   expect_held_back({binding(), 42}, "no current run");
+  Edge by_hand{.binding = binding(), .id = 42, .decision = Verdict::kDeclared};
+  expect_held_back(by_hand, "not been counted");
+  by_hand.tally = Tally{100};
+  EXPECT_EQ(live_sql(by_hand), live);
   score.reset();
   expect_held_back(suggested(), "may not see");
   score = 0.4;

@@ -22,11 +22,13 @@ COMMENT ON INDEX "My Own" IS 'mine';
 ALTER TABLE "Events 2a" ADD CONSTRAINT "My Key" FOREIGN KEY ("OrderId") REFERENCES "Orders"
     DEFERRABLE INITIALLY DEFERRED;
 
--- Here keys are checked at once.  One has an orphan, and stays out.
+-- Here keys are checked at once.  A player has two parents, and a fan has none.
 SET search_path = public;
 CREATE TABLE teams (id int PRIMARY KEY, parent_id int REFERENCES teams);
 INSERT INTO teams SELECT generate_series(5001, 5060);
 CREATE TABLE "Players" AS SELECT id AS team_id FROM teams, generate_series(1, 2);
+CREATE TABLE clubs (id int PRIMARY KEY);
+INSERT INTO clubs SELECT id FROM teams;
 CREATE TABLE fans AS TABLE "Players" UNION ALL SELECT 9;
 
 CREATE TABLE listed.wanted (dep regclass, dep_columns text[], ref regclass, ref_columns text[], is_deferred boolean);
@@ -35,6 +37,7 @@ INSERT INTO listed.wanted VALUES
     ('"Shop Floor"."Orders"', '{CustomerId}', '"Shop Floor"."Customers"', '{Id}', true),
     ('"Shop Floor"."Größe 日本"', '{Tenant, select}', '"Shop Floor"."Orders"', '{Tenant, select}', true),
     ('"Shop Floor"."Events"', '{OrderId}', '"Shop Floor"."Orders"', '{Id}', true),
+    ('"Players"', '{team_id}', 'clubs', '{id}', false),
     ('"Players"', '{team_id}', 'teams', '{id}', false);
 
 CREATE SCHEMA "odd ""schema"".x";

@@ -7,7 +7,11 @@ namespace spind::plan {
 namespace {
 
 void forget_leftovers(const Binding& binding, Catalog& catalog) {
-  const std::vector<Oid> indexes = planned_lookup_indexes(binding);
+  // An index may have come with a finished key from the same columns to another parent.
+  const bool shares_index = std::ranges::any_of(binding.dep.foreign_keys, [&](const auto& key) {
+    return key.is_valid && key.relationship.dep_attnums == binding.relationship.dep_attnums;
+  });
+  const auto indexes = shares_index ? std::vector<Oid>{} : planned_lookup_indexes(binding);
   const ForeignKey* whole = constraint_for(binding);
   const bool is_planned = whole != nullptr && whole->comment == kAddedMark;
   if (whole != nullptr && !is_planned) return;
@@ -27,18 +31,30 @@ void forget_leftovers(const Binding& binding, Catalog& catalog) {
   }
 }
 
+// A column may get keys to two parents.
+void reserve_names(const Effects& effects, Catalog& catalog) {
+  for (const Effect& effect : effects) {
+    if (effect.kind != Effect::Kind::kKey) continue;
+    catalog.tables.at(effect.table->id).constraint_names.push_back(effect.name);
+  }
+}
+
 }  // namespace
 
 std::string why_held_back(const Edge& edge) {
   const std::optional<Suggestion>& suggestion = edge.suggestion;
-  if (suggestion && suggestion->status == Status::kMonitorOnly) return "it is only to be monitored";
-  if (suggestion && suggestion->status == Status::kBlocked) {
+  const Status status = suggestion ? suggestion->status
+                                   : standing_of(edge.binding, edge.tally, Finding::kNone).status;
+  if (status == Status::kMonitorOnly) return "it is only to be monitored";
+  if (status == Status::kBlocked) {
     return "a type, a unique index or a privilege must come first";
   }
   if (edge.tally && !edge.tally->is_clean()) return "some rows have no parent";
-  if (!suggestion) return "no current run has found it";
-  if (edge.binding.relationship.has_condition() &&
-      suggestion->evidence.tally.deleted_orphan_rows != 0) {
+  if (!edge.tally || !(suggestion || edge.decision)) {
+    return edge.decision ? "it has not been counted: see spind_check"
+                         : "no current run has found it";
+  }
+  if (edge.binding.relationship.has_condition() && edge.tally->deleted_orphan_rows != 0) {
     return "some deleted rows have no parent";
   }
   if (edge.decision || edge.constraint != nullptr) return {};
@@ -76,6 +92,7 @@ Migration::Migration(const Graph& of, const Planner& planner) : graph(of), catal
     if (held_back.empty() && plan && !plan->effects) {
       held_back = "its plan rests on the rows of this database";
     }
+    if (held_back.empty() && plan && plan->effects) reserve_names(*plan->effects, catalog);
     keys.push_back({edge, binding->on_all_rows(), plan.value_or(Plan{}), held_back});
   }
 }

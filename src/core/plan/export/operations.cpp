@@ -10,7 +10,7 @@ using Call = Command::Call;
 using Kind = Effect::Kind;
 
 // A table of up to this size is indexed and checked in a moment.
-constexpr int kSmallMegabytes = 16;
+constexpr const char* kSmallTable = "16MB";
 // Carries a test's answer past a statement that must stand alone.
 constexpr const char* kFlag = "'migration.builds_index'";
 
@@ -84,8 +84,8 @@ class EffectOperations {
                 oid_of(index()), is_marked("pg_class"));
       operation.commands = {drop_index(operation.is_concurrent)};
     } else if (effect_.kind == Kind::kKey || effect_.kind == Kind::kEnforcement) {
-      operation.test =
-          has_own_key(lines("\n        AND conparentid = 0 AND ") + is_marked("pg_constraint"));
+      operation.test = has_own_key(lines("\n        AND conparentid = 0::oid AND ") +
+                                   is_marked("pg_constraint"));
       const ForeignKey key{effect_.name, {}};
       if (effect_.kind == Kind::kKey) {
         operation.commands = {
@@ -110,7 +110,7 @@ class EffectOperations {
   }
 
   [[nodiscard]] std::string is_marked(const char* system_catalog) const {
-    return subst("starts_with(obj_description(oid, '%s'), %s)", system_catalog,
+    return subst("starts_with(pg_catalog.obj_description(oid, '%s'), %s)", system_catalog,
                  sql_literal(effect_.kind == Kind::kEnforcement ? effect_.comment : kAddedMark));
   }
 
@@ -129,7 +129,8 @@ class EffectOperations {
               "        WHERE conrelid = %s AND confrelid = %s\n"
               "        AND (convalidated OR conname = %s)\n"
               "        AND ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = conrelid\n"
-              "            AND attnum = ANY (conkey) ORDER BY attname) = ARRAY[%s])"),
+              "            AND attnum = ANY (conkey) ORDER BY attname) OPERATOR(pg_catalog.=) "
+              "ARRAY[%s])"),
         regclass(catalog_.name_of(binding_.dep)), regclass(catalog_.name_of(binding_.ref)),
         sql_literal(effect_.name), join(spell_each(columns, sql_literal), ", "));
     if (effect_.table == &binding_.dep) return lacks_whole;
@@ -158,7 +159,7 @@ class EffectOperations {
         binding_, {subst("PERFORM set_config(%s, (%s)::text, false)", kFlag, lacks_index())});
     operations.insert(operations.end() - 1, {"", {{remember}}, true});
     operations.push_back(
-        {subst("current_setting(%s)::boolean", kFlag), {{effect_.set_comment}}, true});
+        {subst("current_setting(%s, true) = 'true'", kFlag), {{effect_.set_comment}}, true});
     return operations;
   }
 
@@ -216,7 +217,7 @@ Operations way_down(const MigratedKey& key, Speaker speaker) {
   return with_timeouts(key.binding, keys);
 }
 
-// Each effect's lock is at least as strong as that of the one before.
+// A key's lock covers those of its index and its validation.
 std::string locks_at_once(const MigratedKey& key) {
   Strings locks;
   bool adds_key = false;
@@ -243,7 +244,8 @@ std::string has_same_partitions(const MigratedKey& key) {
     return sql_literal(binding.catalog.name_of(*part));
   });
   return subst(lines("ARRAY(SELECT relid::oid FROM %s ORDER BY 1)\n"
-                     "        = ARRAY(SELECT to_regclass(name)::oid FROM unnest(ARRAY[\n"
+                     "        OPERATOR(pg_catalog.=) ARRAY(SELECT to_regclass(name)::oid FROM "
+                     "pg_catalog.unnest(ARRAY[\n"
                      "            %s]) AS name ORDER BY 1)"),
                partition_tree(binding), join(names, lines(",\n            ")));
 }
@@ -253,8 +255,8 @@ Operations way_up_with_other_partitions(const MigratedKey& key) {
   Operations operations;
   add_at_once(key, operations);
   const Statement stop = stop_if(
-      subst("(SELECT sum(pg_relation_size(relid)) FROM %s) > %s * 1024 * 1024",
-            partition_tree(binding), kSmallMegabytes),
+      subst("(SELECT sum(pg_relation_size(relid))::bigint FROM %s) > pg_size_bytes('%s')",
+            partition_tree(binding), kSmallTable),
       {subst("%s has other partitions than when this was exported, and is too large to lock",
              binding.catalog.name_of(binding.dep)),
        "Export the migration again from this database."});

@@ -36,7 +36,8 @@ Strings rails_command(const Binding& binding, const Command& command) {
 std::string as_rails(const Migration& migration) {
   const Language language{false, rails_command};
   return subst(
-      R"(# Foreign keys that spind suggests.  Save this as db/migrate/TIMESTAMP_add_foreign_keys.rb.
+      R"(# Foreign keys that spind suggests.  Save this as db/migrate/TIMESTAMP_add_foreign_keys.rb,
+# or rename both the file and the class.
 # It can be run again after a failure.  Going down drops only what bears spind's comment.
 class AddForeignKeys < ActiveRecord::Migration[6.1]
   disable_ddl_transaction!
