@@ -2,7 +2,7 @@
 const js = require('@eslint/js');
 const globals = require('globals');
 
-const forNode = ['test/scripts/exports/*.js'];
+const forNode = ['test/scripts/*/*.js'];
 
 module.exports = [
   js.configs.recommended,

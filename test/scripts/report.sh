@@ -1,29 +1,23 @@
 #!/usr/bin/env bash
-# Writes reports, and lets report/browse.js use them in headless Chromium.
+# Lets report/*.js use reports in headless Chromium, with the extension and without.
 
 source "$(dirname "$0")/../../scripts/lib/cluster.sh"
 
-command -v chromium >/dev/null || die "chromium is not on the PATH"
+for program in chromium dot node npm; do
+  command -v $program >/dev/null || die "$program is not on the PATH"
+done
 use_throwaway_cluster
-mkdir "$scratch/pages"
-cd "$scratch/pages"
+cp -r "$checkout/test/scripts/report" "$scratch/report"
+cd "$scratch/report"
+export XDG_STATE_HOME=$scratch/report/state
 
-quietly sql -c 'CREATE EXTENSION spind' -f "$checkout/scripts/demo/shop.sql" \
-  -f "$checkout/test/scripts/report/schemas.sql"
-for label in shop decay bin large; do
-  spind report --label "$label" -o "$label.html"
+quietly npm ci --ignore-scripts --no-audit --no-fund
+quietly sql -c 'CREATE EXTENSION spind' -f "$checkout/scripts/demo/shop.sql" -f schemas.sql
+for label in shop decay bin odd; do
+  spind report --label "$label" --values -o "$label.html"
 done
 spind report --label shop -U clerk -o clerk.html
-cp "$checkout/test/scripts/report/browse.js" .
-echo '<!DOCTYPE html><meta charset=utf-8><pre></pre><script src=browse.js></script>' >browse.html
 
-flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-  --disable-component-update --disable-sync --user-data-dir="$scratch/profile"
-  --host-resolver-rules='MAP * ~NOTFOUND' --allow-file-access-from-files)
-((EUID != 0)) || flags+=(--no-sandbox)
-timeout 120 chromium "${flags[@]}" --virtual-time-budget=60000 --dump-dom "file://$PWD/browse.html" \
-  >page 2>log || die "chromium failed: $(tail -n 5 log)"
-
-grep -E '^(not )?ok ' page || :
-grep -qx 'finished' page || die "the page's tests did not finish"
-! grep -q '^not ok ' page
+quietly sql -c 'CREATE DATABASE alone' -c '\c alone' -f large.sql -c '\c postgres' \
+  -c 'CREATE DATABASE extended TEMPLATE alone' -c '\c extended' -c 'CREATE EXTENSION spind'
+node --test-reporter=tap browse.js

@@ -1,5 +1,8 @@
 #include "client/formats/utf8.h"
 
+#include <algorithm>
+#include <vector>
+
 #include <cstdio>
 
 namespace spind::client {
@@ -38,6 +41,16 @@ std::string as_valid_utf8(std::string_view bytes, std::string_view backslash) {
     bytes.remove_prefix(length > 0 ? length : 1);
   }
   return valid;
+}
+
+std::string shortened(const std::string& text, std::size_t most_characters) {
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0; at < text.size();) {
+    starts.push_back(at);
+    at += std::max<std::size_t>(1, utf8_length(std::string_view(text).substr(at)));
+  }
+  return starts.size() > most_characters ? text.substr(0, starts[most_characters - 3]) + "..."
+                                         : text;
 }
 
 }  // namespace spind::client

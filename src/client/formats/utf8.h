@@ -15,6 +15,9 @@ inline constexpr std::string_view kInStrings = R"(\\)";
 // Spells each byte that is no part of a character as in \xE9.
 std::string as_valid_utf8(std::string_view bytes, std::string_view backslash = "\\");
 
+// Ends in "..." if it was longer.
+std::string shortened(const std::string& text, std::size_t most_characters);
+
 inline bool is_valid_utf8(std::string_view bytes) { return as_valid_utf8(bytes) == bytes; }
 
 }  // namespace spind::client

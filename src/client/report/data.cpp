@@ -1,21 +1,32 @@
 #include "client/report/data.h"
 
-#include <algorithm>
 #include <ctime>
 
 #include "client/assets.h"
 #include "client/commands/commands.h"
+#include "client/commands/entries.h"
 #include "client/formats/data.h"
 #include "client/formats/script.h"
 #include "client/formats/utf8.h"
 #include "client/output.h"
 #include "client/report/diagrams.h"
+#include "client/report/relationships.h"
+#include "client/report/values.h"
+#include "client/state/identity.h"
 #include "core/model/json.h"
 
 namespace spind::client {
 namespace {
 
 using View = Service::View;
+
+// The browser keeps a review under this, so two databases of one name must differ in it.
+std::string database_id(Connection& connection) {
+  const state::Identity identity = state::Identity::of(connection);
+  const std::string text =
+      subst("%s %s", identity.oid, identity.system_identifier.value_or(join(identity.tables, " ")));
+  return subst("%s %s", identity.name, std::hash<std::string>()(text));
+}
 
 std::string summary_as_json(Service& service, const Options& options) {
   const Rows skipped = service.list(View::kSkipped);
@@ -35,81 +46,68 @@ std::string summary_as_json(Service& service, const Options& options) {
                           std::to_string(tables_skipped[run["run_id"]])});
   }
   // JavaScript takes a number for milliseconds since 1970.
-  return subst(R"({"database":%s,"written_at":%s000,"version":%s,"runs":%s})",
-               as_json(service.database_name()), std::time(nullptr), as_json(assets::version),
-               as_json_array(runs));
-}
-
-// Gives each side its table's number, which sorts as the names do, and a title.
-void add_tables(Rows& keys) {
-  using Name = std::pair<std::string, std::string>;
-  const auto table_of = [](const Row& key, const std::string& side) {
-    return Name(key.text(side + "_schema"), key.text(side + "_table"));
-  };
-  std::map<Name, std::string> numbers;
-  for (const Row& key : keys.each()) {
-    for (const char* side : {"dep", "ref"}) numbers.try_emplace(table_of(key, side));
-  }
-  std::size_t padded = 10'000'000;
-  for (auto& [name, number] : numbers) number = std::to_string(++padded).substr(1);
-
-  for (const std::string side : {"dep", "ref"}) {
-    keys.add_column({side}, [&](const Row& key) { return numbers.at(table_of(key, side)); });
-    keys.add_column({side + "_name"}, [&](const Row& key) {
-      const auto [schema, table] = table_of(key, side);
-      const bool is_one_schema = numbers.begin()->first.first == numbers.rbegin()->first.first;
-      return is_one_schema ? table : subst("%s.%s", schema, table);
-    });
-  }
-}
-
-void add_history(Rows& keys, Rows history) {
-  history.sort_by({"counted_at"});
-  std::map<Cell, std::vector<Cells>> counts;
-  for (const Row& count : history.each()) {
-    if (!count["id"] || !count["orphan_rows"]) continue;
-    counts[count["id"]].push_back({count["counted_at"], count["orphan_rows"]});
-  }
-  keys.add_column({"history", Holds::kJson}, [&](const Row& key) {
-    return as_json_array({{{"at", Holds::kTime}, {"orphans", Holds::kNumber}}, counts[key["id"]]});
-  });
-}
-
-// The suggestions, best first, and then the others.
-Rows described_keys(Service& service, const Options& options) {
-  Rows keys = service.keys(options.text("label"));
-  add_tables(keys);
-  add_history(keys, labelled(service.list(View::kHistory), options));
-  keys.sort_by({"-score", "id", "dep_name", "dep_columns", "ref_name"});
-  std::stable_partition(keys.cells.begin(), keys.cells.end(), [&](const Cells& key) {
-    return Row(keys.headings, key)["status"] != "enforced";
-  });
-  return keys;
+  return subst(
+      R"({"database":%s,"database_id":%s,"written_at":%s000,"version":%s,"has_values":%s,"runs":%s})",
+      as_json(service.database_name()), as_json(database_id(service.connection())),
+      std::time(nullptr), as_json(assets::version), as_json(options.has("values")),
+      as_json_array(runs));
 }
 
 // A plan that cannot be made, say for a table dropped just now, must not cost the whole report.
-std::string plans_as_json(Service& service, const Rows& keys) {
+// Returns the plans by id, and holds back those that the page could not give to psql.
+std::string plans_as_json(Service& service, const Options& options, Rows& keys) {
   std::vector<Id> ids;
   for (const Row& key : keys.each()) {
-    if (key["id"] && key["status"] != "enforced") ids.push_back(std::stoll(key.text("id")));
+    if (is_open(key)) ids.push_back(std::stoll(key.text("id")));
   }
+  const bool has_values = options.has("values");
   JsonObject scripts;
-  for (const auto& [id, plan] : service.plans(ids, {})) {
-    scripts.add(std::to_string(id), plan.failure
-                                        ? subst("-- No plan: %s\n", printable(*plan.failure))
-                                        : steps_as_script(plan.steps));
+  std::map<Cell, std::string> obstacles;
+  for (auto& [id, plan] : service.plans(ids, {})) {
+    if (!has_values) remove_values(plan);
+    const std::string script = plan.failure ? subst("-- No plan: %s\n", printable(*plan.failure))
+                                            : steps_as_script(plan.steps);
+    scripts.add(std::to_string(id), script);
+    if (plan.failure) obstacles[std::to_string(id)] = "no plan could be made";
+    if (!is_valid_utf8(script)) obstacles[std::to_string(id)] = "a name is not in UTF-8";
+  }
+  for (Cells& cells : keys.cells) {
+    const Row key(keys.headings, cells);
+    if (!key["held_back"] && obstacles.contains(key["id"])) {
+      cells[place_of(keys.headings, "held_back")] = obstacles[key["id"]];
+    }
+    if (!is_valid_utf8(key.text("identity"))) cells[place_of(keys.headings, "identity")].reset();
   }
   return scripts.text();
 }
 
-std::string shortened(const std::string& text, std::size_t most_characters) {
-  std::vector<std::size_t> starts;
-  for (std::size_t at = 0; at < text.size();) {
-    starts.push_back(at);
-    at += std::max<std::size_t>(1, utf8_length(std::string_view(text).substr(at)));
+// Those with several members, as places in `keys`, where the open ones come first.
+std::string entries_as_json(Rows keys) {
+  keys.keep_if(is_open);
+  std::size_t place = 0;
+  keys.add_column({"place"}, [&](const Row&) { return std::to_string(place++); });
+  std::vector<JsonObject> entries;
+  for (const Entry& entry : entries_of(keys)) {
+    if (entry.members.size() == 1) continue;
+    std::vector<std::size_t> places;
+    places.reserve(entry.members.size());
+    for (const Row& key : entry.members) places.push_back(std::stoul(key.text("place")));
+    entries.emplace_back()
+        .add("members", places)
+        .add("differing", entry.differing)
+        .add("schemas", entry.schemas)
+        .add("selector", entry.selector);
   }
-  return starts.size() > most_characters ? text.substr(0, starts[most_characters - 3]) + "..."
-                                         : text;
+  return as_json(entries);
+}
+
+// What the two downloads start with.
+std::string headings_as_json(Service& service) {
+  const app::Selection nothing{.ids = std::vector<Id>{}};
+  return JsonObject()
+      .add("decisions", service.export_as("decisions", nothing))
+      .add("script", for_psql("", service.connection().server_encoding()))
+      .text();
 }
 
 std::string caption_of(const Row& key) {
@@ -142,11 +140,19 @@ std::string diagrams_as_json(const Rows& keys) {
 
 std::string report_data(Service& service, const Options& options) {
   const std::string summary = summary_as_json(service, options);
-  const Rows keys = described_keys(service, options);
-  const std::string plans = plans_as_json(service, keys);
-  return as_valid_utf8(subst("{\"summary\":%s,\n\"keys\":%s,\n\"plans\":%s,\n\"diagrams\":%s}",
-                             summary, as_json_array(keys), plans, diagrams_as_json(keys)),
-                       kInStrings);
+  auto [keys, former] = relationships_for(service, options);
+  const std::string headings = headings_as_json(service);
+  const std::string plans = plans_as_json(service, options, keys);
+  const Strings members{
+      R"("summary":)" + summary,
+      R"("headings":)" + headings,
+      R"("keys":)" + as_json_array(keys),
+      R"("former":)" + as_json_array(former),
+      R"("entries":)" + entries_as_json(keys),
+      R"("plans":)" + plans,
+      R"("values":)" + (options.has("values") ? orphan_values_as_json(service, keys) : "{}"),
+      R"("diagrams":)" + diagrams_as_json(keys)};
+  return as_valid_utf8('{' + join(members, ",\n") + '}', kInStrings);
 }
 
 }  // namespace spind::client

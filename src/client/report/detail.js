@@ -1,89 +1,192 @@
-// The chosen suggestion: its evidence, its orphans over time and its plan.
-/* global byId, counted, data, dependent, element, minute, number, onSelect, percent, pill,
-   referenced, selection, statuses */
+// The chosen key or entry: its decision, its evidence and its plan.
+/* global annotate, byId, commonDecision, counted, data, decisionOn, distinct, draftOn, element,
+   focusList, inWords, isDecidable, isNarrow, membersOf, minute, noteOn, number, onUpdate,
+   orphansOverTime, percent, pill, quiet, states, sum, title, toggleDecision, update, view */
 
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
+const kMostMembersNamed = 60;
 
-// `counts` are two or more, in order of time.
-function historyChart(counts) {
-  const [left, right, top, bottom] = [42, 334, 8, 72];
-  const most = Math.max(...counts.map(count => count.orphans));
-  const [first, last] = [counts[0].at, counts.at(-1).at];
-  const span = Math.max(1, Date.parse(last) - Date.parse(first));
-  const x = count => left + (right - left) * (Date.parse(count.at) - Date.parse(first)) / span;
-  const y = count => bottom - (bottom - top) * count.orphans / most;
-  const points = counts.map(count => `${x(count)},${y(count)}`).join(' ');
-  const label = (x, y, anchor, text) => shape('text', {x, y, 'text-anchor': anchor}, text);
-  const inBrief = most.toLocaleString('en', most < 100000 ? {} : {notation: 'compact'});
-  const described = `From ${counts[0].orphans} to ${counts.at(-1).orphans} orphans`;
-  return shape(
-      'svg', {viewBox: '0 0 340 92', role: 'img', 'aria-label': described},
-      ...[top, bottom].map(y => shape('line', {x1: left, x2: right, y1: y, y2: y})),
-      label(left - 6, top + 4, 'end', inBrief), label(left - 6, bottom + 3, 'end', '0'),
-      label(left, 88, 'start', minute(first)), label(right, 88, 'end', minute(last)),
-      shape('polygon', {points: `${left},${bottom} ${points} ${right},${bottom}`}),
-      shape('polyline', {points}),
-      ...counts.map(
-          count => shape(
-              'circle', {cx: x(count), cy: y(count), r: counts.length > 40 ? 1.5 : 2.5},
-              shape('title', {}, `${minute(count.at)}: ${counted(count.orphans, 'orphan')}`))));
-}
+const section = (heading, ...content) => [element('h3', {}, heading), ...content];
+const bullets = items =>
+    element('ul', {}, ...items.map(item => element('li', {}, ...[item].flat())));
+const code = text => element('code', {}, text);
 
-function orphansOverTime(counts) {
-  const remark = text => element('p', {className: 'quiet'}, text);
-  if (counts.length < 2) {
-    const only = counts.map(({orphans, at}) => `${counted(orphans, 'orphan')} at ${minute(at)}. `);
-    return remark(`${only}A chart needs a second run or check.`);
-  }
-  if (counts.some(count => count.orphans > 0)) return historyChart(counts);
-  return remark(`None in ${counted(counts.length, 'count')} since ${minute(counts[0].at)}.`);
-}
-
-function showFacts(s) {
+function showFacts(item) {
+  const keys = membersOf(item);
+  const total = field => sum(keys, field) > 0 && number(sum(keys, field));
   const facts = [
-    ['id', s.id],
-    ['decision', s.decision],
-    ['score', s.score?.toFixed(2)],
-    ['coverage', s.coverage === null ? null : percent(s.coverage)],
-    ['orphans', s.orphan_rows === null ? null : number(s.orphan_rows)],
-    ['placeholders', s.placeholder_rows ? number(s.placeholder_rows) : null],
-    ['deleted orphans', s.deleted_orphan_rows === null ? null : number(s.deleted_orphan_rows)],
+    ['id', item.id],
+    ['confidence', item.confidence],
+    ['score', item.score?.toFixed(2)],
+    ['coverage', typeof item.coverage === 'number' && percent(item.coverage)],
+    ['orphans', keys[0].orphan_rows !== null && number(sum(keys, 'orphan_rows'))],
+    ['placeholders', total('placeholder_rows')],
+    ['deleted orphans', total('deleted_orphan_rows')],
   ];
-  byId('facts').replaceChildren(
-      ...facts.filter(([, value]) => value)
-          .map(([name,
-                 value]) => element('div', {}, element('dt', {}, name), element('dd', {}, value))));
+  const asFact = ([name, value]) =>
+      element('div', {}, element('dt', {}, name), element('dd', {}, value));
+  byId('facts').replaceChildren(...facts.filter(([, value]) => value).map(asFact));
 }
 
-function whyUnranked(s) {
-  return s.decision === null ?
+function changesOf({changes}) {
+  const describe = ({change, orphans_before, orphans_now, note, counted_at}) => {
+    const counts = change.endsWith('_orphans') && orphans_before !== null && orphans_now !== null ?
+        `, from ${number(orphans_before)} to ${number(orphans_now)}` :
+        '';
+    return [
+      `${inWords(change)}${counts}${note ? `: ${note}` : ''} `, quiet(`(${minute(counted_at)})`)
+    ];
+  };
+  return changes.length > 0 ? section('What changed', bullets(changes.map(describe))) : [];
+}
+
+function evidenceOf(key) {
+  const whyUnranked = key.decision === null ?
       'an earlier run suggested it; the newest found too many rows with no parent to do so' :
-      `it was ${s.decision}, and the newest run did not rank it`;
+      `it was ${key.decision}, and the newest run did not rank it`;
+  return section('Evidence', bullets(key.label === null ? [whyUnranked] : key.reasons));
 }
 
-function showDetail() {
-  const s = selection.suggestion;
-  byId('chosen').hidden = !s;
-  byId('no-detail').hidden = Boolean(s);
-  if (!s) return;
-  byId('detail').scrollTop = 0;
-  byId('detail-title').textContent = `${dependent(s, '\n')}\n→ ${referenced(s)}`;
-  byId('advice').replaceChildren(pill(s.status), ' ', statuses[s.status] ?? '');
-  showFacts(s);
-  byId('reasons').replaceChildren(...(s.label === null ? [whyUnranked(s)] : s.reasons)
-                                      .map(reason => element('li', {}, reason)));
-  byId('history').replaceChildren(orphansOverTime(s.history));
-  byId('plan-title').textContent = s.status === 'monitor_only' ? 'Query that checks it' : 'DDL';
-  byId('plan').replaceChildren(...data.plans[s.id].split(/(?<=\n)/).map(
+function valuesOf(key) {
+  if (!(key.orphan_rows > 0 || key.placeholder_rows > 0 || key.deleted_orphan_rows > 0)) return [];
+  const {values, failure} = data.values[key.id] ?? {};
+  const command = code(`spind orphans ${key.id}${key.orphan_rows > 0 ? '' : ' --all-rows'}`);
+  const remark = (...words) => element('p', {className: 'quiet'}, ...words);
+  if (!values) {
+    const why = !data.summary.has_values ?
+        ['A report has them only with ', code('--values'), '. '] :
+        [failure ? `They could not be read: ${failure}. ` :
+                   'Only the most urgent keys have them. '];
+    return section('Orphan values', remark(...why, command, ' lists them.'));
+  }
+  const row = (tag, ...cells) => element('tr', {}, ...cells.map(cell => element(tag, {}, cell)));
+  const rows =
+      values.map(({value, rows, kind}) => row('td', code(value), number(rows), inWords(kind)));
+  return section(
+      'Orphan values',
+      element('table', {id: 'values'}, row('th', 'Value', 'Rows', 'Kind'), ...rows),
+      remark('The commonest come first. ', command, ' lists them as they are now.'));
+}
+
+function partsOf({members, selector}) {
+  const part = key =>
+      [element(
+           'a', {href: `#${key.address}`},
+           selector ? `${key.ref_name}, where ${key.condition}` : key.dep_schema),
+       ' ', pill(key.state), ' ', quiet([
+         key.orphan_rows > 0 && counted(key.orphan_rows, 'orphan'), decisionOn(key)
+       ].filter(Boolean).join(', '))];
+  const some = keys => bullets([
+    ...keys.slice(0, kMostMembersNamed).map(part),
+    ...keys.length > kMostMembersNamed ? [`and ${keys.length - kMostMembersNamed} more`] : []
+  ]);
+  const [differing, alike] = [true, undefined].map(flag => members.filter(k => k.differs === flag));
+  return [
+    ...differing.length > 0 ? section('Those that differ', some(differing)) : [],
+    ...alike.length > 0 ? section(selector ? 'Targets' : 'Schemas', some(alike)) : [],
+  ];
+}
+
+function showSections() {
+  const item = view.chosen;
+  const isCurrent = !['rejected', 'gone', 'enforced'].includes(item.state);
+  byId('sections').replaceChildren(...item.members ? partsOf(item) : [
+    ...changesOf(item),
+    ...isCurrent ? [...evidenceOf(item), ...valuesOf(item)] : [],
+    ...item.history.length > 0 ? section('Orphans over time', orphansOverTime(item.history)) : [],
+  ]);
+}
+
+function whereDecided(keys) {
+  const [key] = keys;
+  if (keys.some(draftOn)) return ['Kept in this browser until you download and import it.'];
+  if (keys.length > 1) return [];
+  if (key.decision !== null && key.id !== null) {
+    const note = !isDecidable(key) && key.note ? ` Note: ${key.note}` : '';
+    return [
+      `Stored as ${key.decision}${
+          key.decided_by ? ` by ${key.decided_by}` : ''}. To take it back, run `,
+      code(`spind retract ${key.id}`), `.${note}`
+    ];
+  }
+  return key.identity === null && data.plans[key.id] ?
+      ['Its names are not in UTF-8, so decide with ', code(`spind accept ${key.id}`), '.'] :
+      [];
+}
+
+function showDecision() {
+  const keys = membersOf(view.chosen);
+  const common = commonDecision(keys);
+  const notes = distinct(keys, noteOn);
+  const all = keys.length > 1 ? ` all ${keys.length}` : '';
+  byId('decide').hidden = !keys.some(isDecidable);
+  Object.assign(byId('accept'), {textContent: `Accept${all}`, ariaPressed: common === 'accepted'});
+  Object.assign(byId('reject'), {textContent: `Reject${all}`, ariaPressed: common === 'rejected'});
+  Object.assign(byId('note'), {
+    value: notes.length === 1 ? notes[0] ?? '' : '',
+    disabled: common === null,
+    placeholder: common === null ? 'Note, once decided' : 'Add a note',
+    onchange: ({target}) => annotate(keys, target.value),
+  });
+  byId('decided').replaceChildren(...whereDecided(keys));
+}
+
+function showPlan({id, status, held_back}) {
+  const plan = data.plans[id];
+  byId('plan-section').hidden = !plan;
+  if (!plan) return;
+  byId('plan-title').textContent = status === 'monitor_only' ? 'Query that checks it' : 'Plan';
+  byId('held-back').textContent =
+      held_back ? `The downloaded script has this only as a comment, because ${held_back}.` : '';
+  byId('plan').replaceChildren(...plan.split(/(?<=\n)/).map(
       line => element('span', {className: line.startsWith('--') ? 'quiet' : ''}, line)));
   byId('copy').textContent = 'Copy';
 }
 
+function adviceOn(item) {
+  if (!item.members) {
+    const more = item.state === 'guess' ? ` Its status is “${inWords(item.status)}”.` : '';
+    return [pill(item.state), ' ', states[item.state] + more];
+  }
+  const what = item.selector ? `The parent depends on ${item.selector}.` :
+                               `The same key is in ${item.schemas.length} schemas.`;
+  return [`${what} Decide on all that are listed, or pick one.`];
+}
+
+function showDetail() {
+  const item = view.chosen;
+  byId('chosen').hidden = !item;
+  byId('no-detail').hidden = Boolean(item);
+  if (!item) return;
+  const {dep, columns, ref, ref_columns, remark} = title(item);
+  byId('detail').scrollTop = 0;
+  byId('detail-title')
+      .replaceChildren(element(
+          'a', {href: `#${item.address}`, title: 'Its address, in this and any later report'},
+          `${dep} ${columns}\n→ ${ref} ${ref_columns}\n${remark}`.trim()));
+  byId('advice').replaceChildren(...adviceOn(item));
+  showDecision();
+  showFacts(item);
+  showSections();
+  showPlan(item);
+}
+
+// On a narrow screen the details cover the rest, which must then take no focus.
+function showCover() {
+  const covers = view.isOpen && isNarrow.matches;
+  const covered = document.body.classList.contains('covered');
+  document.body.classList.toggle('covered', covers);
+  for (const part of document.querySelectorAll('header, #notices, #summary, #list, #map')) {
+    part.inert = covers;
+  }
+  if (covers)
+    byId('detail').focus();
+  else if (covered)
+    focusList();
+}
+
+byId('accept').onclick = () => toggleDecision(membersOf(view.chosen), 'accepted');
+byId('reject').onclick = () => toggleDecision(membersOf(view.chosen), 'rejected');
+byId('back').onclick = () => history.state?.covers ? history.back() : update({isOpen: false});
 // A page that came over plain HTTP has no clipboard, so the plan is selected too.
 byId('copy').onclick = async () => {
   getSelection().selectAllChildren(byId('plan'));
@@ -94,5 +197,11 @@ byId('copy').onclick = async () => {
     byId('copy').textContent = document.execCommand('copy') ? 'Copied' : 'Press Ctrl-C';
   }
 };
-onSelect(['suggestion'], showDetail);
-showDetail();
+isNarrow.addEventListener('change', showCover);
+onUpdate(['isOpen'], showCover);
+onUpdate(['chosen', 'filters'], showDetail);
+onUpdate(['revision'], () => {
+  if (!view.chosen) return;
+  showDecision();
+  if (view.chosen.members) showSections();
+});

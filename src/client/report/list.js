@@ -1,172 +1,187 @@
-// The list of suggestions, which sorts and filters.
-/* global byId, counted, dependent, element, inWords, isSeenAtAGlance, matches, number, onSelect,
-   percent, pickTable, pill, referenced, select, selection, statuses, suggestions, tables */
+// The list: its order, its entries that fold, and deciding on all that it shows.
+/* exported reveal, chooseLine, unfold, focusList, lines */
+/* global byId, columns, commonDecision, counted, decide, decisionOn, draftOn, element, entries,
+   isDecidable, listable, membersOf, noFilters, number, onUpdate, passes, setFilters,
+   update, view */
 
-// More rows would make typing in the filter lag.
-const kMaxRows = 1000;
+// More rows at once would make typing in the filter lag.
+const kRowsAtOnce = 300;
 
-const side =
-    (name,
-     columns) => [name, ' ', element('span', {className: 'quiet'}, `(${columns.join(', ')})`)];
-const dependentCell = s =>
-    [...side(s.dep_name, s.dep_columns),
-     ...s.condition === null ?
-         [] :
-         [' ', element('span', {className: 'condition'}, `WHERE ${s.condition}`)],
-];
-
-// Since the count before.
-function trend({history}) {
-  const change = history.length < 2 ? 0 : history.at(-1).orphans - history.at(-2).orphans;
-  if (change === 0) return '';
-  const [className, sign] = change > 0 ? ['trend worse', '▲'] : ['trend better', '▼'];
-  return element(
-      'span', {className, title: 'since the count before'}, `${sign}${number(Math.abs(change))} `);
-}
-
-// A null, for what was never counted or ranked, is shown as a dash and sorts as the least.
-const columns = [
-  {title: 'Id', style: 'number quiet', value: s => s.id},
-  {title: 'Dependent', style: 'name', value: dependent, cell: dependentCell},
-  {
-    title: 'Referenced',
-    style: 'name',
-    value: referenced,
-    cell: s => side(s.ref_name, s.ref_columns)
-  },
-  {title: 'Confidence', sign: -1, value: s => s.score, cell: s => [s.confidence]},
-  {
-    title: 'Coverage',
-    style: 'number',
-    value: s => s.coverage ?? 1,
-    cell: s => [s.coverage === null ? 'no values' : percent(s.coverage)]
-  },
-  {
-    title: 'Orphans',
-    style: 'number',
-    sign: -1,
-    value: s => s.orphan_rows,
-    cell: s => [trend(s), number(s.orphan_rows)]
-  },
-  suggestions.some(s => s.placeholder_rows > 0) && {
-    title: 'Placeholders',
-    style: 'number',
-    sign: -1,
-    value: s => s.placeholder_rows,
-    cell: s => [number(s.placeholder_rows)]
-  },
-  suggestions.some(s => s.deleted_orphan_rows !== null) && {
-    title: 'Deleted orphans',
-    style: 'number',
-    sign: -1,
-    value: s => s.deleted_orphan_rows,
-    cell: s => [number(s.deleted_orphan_rows)]
-  },
-  {title: 'Status', value: s => s.status, cell: s => [pill(s.status)]},
-].filter(Boolean);
-let order = {column: columns[3], sign: -1};
+let order = {column: columns[3], sign: 1};
+// The keys that pass the filters.  A decision leaves them alone, so a slip stays in sight.
 let listed = [];
+// The keys and entries that have a row, or would have one further down.
+let lines = [];
+let mostRows = kRowsAtOnce;
+const unfolded = new Set();
+const rowOf = new Map();
 
-function isListed(s) {
-  return ['all', s.dep, s.ref].includes(selection.listedTable) &&
-      ['', s.status].includes(selection.status) &&
-      ['', s.confidence].includes(byId('confidence').value) &&
-      matches(`${dependent(s)} ${referenced(s)}`, byId('filter').value);
-}
-
-function compare(a, b) {
-  const [x, y] = [a, b].map(s => order.column.value(s) ?? -1);
-  return order.sign * (typeof x === 'string' ? x.localeCompare(y) : x - y);
-}
-
-function pickRow(suggestion) {
-  const isInView = [suggestion.dep, suggestion.ref].includes(selection.table) ||
-      (selection.table === 'all' && isSeenAtAGlance);
-  select(isInView ? {suggestion} : {suggestion, table: suggestion.dep});
-}
-
-function moveByKey(event) {
-  const row = event.currentTarget;
-  const next = {Enter: row, ArrowDown: row.nextSibling, ArrowUp: row.previousSibling}[event.key];
-  if (!next) return;
-  event.preventDefault();
-  next.focus();
-  next.click();
-}
-
-function rowFor(s) {
-  const cells = columns.map(({style = '', value, cell}) => {
-    const content = value(s) === null ? ['–'] : cell?.(s) ?? [value(s)];
-    return element('td', {className: style}, ...content);
+const collator = new Intl.Collator('en', {numeric: true});
+function sorted(keys) {
+  const ranks = new Map(keys.map(key => [key, order.column.rank(key)]));
+  const orphans = key => key.state === 'guess' ? 0 : key.orphan_rows;
+  return keys.sort((a, b) => {
+    const [x, y] = [ranks.get(a), ranks.get(b)];
+    return order.sign * (typeof x === 'string' ? collator.compare(x, y) : x - y) ||
+        orphans(b) - orphans(a) || Math.round(b.score * 100) - Math.round(a.score * 100) ||
+        collator.compare(a.address, b.address);
   });
-  return element('tr', {tabIndex: 0, onclick: () => pickRow(s), onkeydown: moveByKey}, ...cells);
+}
+
+const isGrouped = item => item.entry?.members.length > 1;
+
+// A row is written anew only if it differs, as a click that ends on a new button would be lost.
+function fill(row, item) {
+  const decisions = membersOf(item).map(decisionOn).join();
+  if (row.decisions === decisions) return;
+  row.decisions = decisions;
+  row.className = commonDecision(membersOf(item)) ?? '';
+  row.replaceChildren(...columns.map(
+      ({style, cell}) => element('td', {className: style, role: 'gridcell'}, ...cell(item))));
+  if (!item.members) return;
+  row.ariaExpanded = unfolded.has(item);
+  const onclick = () => unfold(item, !unfolded.has(item));
+  row.firstChild.prepend(
+      element('button', {className: 'fold', tabIndex: -1, ariaLabel: 'Its parts', onclick}));
+}
+
+function rowFor(item) {
+  const onclick = ({target}) => {
+    update({chosen: item, isOpen: !target.closest('button')});
+    if (!byId('list').inert) focusList();
+  };
+  const row =
+      element('tr', {role: 'row', tabIndex: -1, ariaLevel: isGrouped(item) ? 2 : 1, onclick});
+  fill(row, item);
+  rowOf.set(item, row);
+  return row;
+}
+
+function showRows() {
+  const hadFocus = byId('rows').contains(document.activeElement);
+  lines = [...new Set(listed.map(key => isGrouped(key) ? key.entry : key))].flatMap(
+      item => [item, ...item.members && unfolded.has(item) ? item.members : []]);
+  rowOf.clear();
+  byId('rows').replaceChildren(...lines.slice(0, mostRows).map(rowFor));
+  byId('more').hidden = lines.length <= mostRows;
+  byId('more').textContent = `Show more (${number(lines.length - mostRows)} left)`;
+  markRow();
+  if (hadFocus) focusList();
 }
 
 function showList() {
-  listed = suggestions.filter(isListed).sort(compare);
-  const isNarrowed = listed.length < suggestions.length;
-  const table = tables.get(selection.listedTable);
-  byId('list-title').textContent = (isNarrowed ? `${number(listed.length)} of ` : '') +
-      counted(suggestions.length, 'suggestion') + (table ? `, around ${table.name}` : '');
-  byId('reset').hidden = !isNarrowed;
-  byId('status').value = selection.status;
-  byId('rows').replaceChildren(...listed.slice(0, kMaxRows).map(rowFor));
-  byId('list-end').textContent = listed.length > kMaxRows ?
-      `These are the first ${number(kMaxRows)}. Filter or sort to see others.` :
-      '';
+  listed = sorted(listable.filter(passes));
+  for (const entry of entries) entry.members = [];
+  for (const key of listed) key.entry?.members.push(key);
+  mostRows = kRowsAtOnce;
+  showRows();
+  byId('scroller').scrollTop = 0;
+  const isNarrowed = Object.values(view.filters).some(Boolean);
+  byId('list-title').textContent =
+      isNarrowed ? `${number(listed.length)} found` : counted(listed.length, 'suggestion');
+  byId('no-rows').hidden = listed.length > 0;
+  byId('no-rows').textContent = isNarrowed ? 'Nothing passes these filters.' : 'No key is missing.';
   columns.forEach((column, place) => {
     const direction = order.sign > 0 ? 'ascending' : 'descending';
-    byId('headings').children[place].ariaSort = column === order.column ? direction : 'none';
+    byId('headings').children[place].ariaSort = column === order.column ? direction : null;
   });
-  markRow();
+  showBulk();
+  // The details are those of a row.
+  if (!rowOf.has(view.chosen)) update({chosen: lines[0] ?? null});
 }
 
-// The evidence is always that of a listed row.
-function filterList() {
-  showList();
-  if (listed.includes(selection.suggestion)) return;
-  if (listed.length === 0 || selection.table === 'all') {
-    select({suggestion: listed[0] ?? null});
-  } else {
-    pickRow(listed[0]);
+// The list is one stop for the Tab key.
+function markRow() {
+  const current = rowOf.get(view.chosen) ?? rowOf.get(view.chosen?.entry);
+  const stop = current ?? byId('rows').firstChild;
+  for (const row of rowOf.values()) {
+    row.ariaSelected = row === current;
+    row.tabIndex = row === stop ? 0 : -1;
   }
 }
 
-function markRow() {
-  const view = byId('rows').closest('.scroller');
-  [...byId('rows').children].forEach((row, place) => {
-    row.ariaCurrent = listed[place] === selection.suggestion;
-    if (listed[place] !== selection.suggestion) return;
-    const highest = row.offsetTop - byId('headings').offsetHeight;
-    const lowest = row.offsetTop + row.offsetHeight - view.clientHeight;
-    view.scrollTop = Math.min(Math.max(view.scrollTop, lowest), highest);
-  });
+function focusList() {
+  const row = byId('rows').querySelector('[tabindex="0"]');
+  row?.focus({preventScroll: true});
+  row?.scrollIntoView({block: 'nearest'});
+}
+
+function unfold(entry, isWanted) {
+  if (isWanted)
+    unfolded.add(entry);
+  else
+    unfolded.delete(entry);
+  showRows();
+}
+
+function chooseLine(place) {
+  const kept = Math.max(0, Math.min(place, lines.length - 1));
+  if (kept >= mostRows) {
+    mostRows = kept + kRowsAtOnce;
+    showRows();
+  }
+  if (lines[kept]) update({chosen: lines[kept]});
+  rowOf.get(view.chosen)?.scrollIntoView({block: 'nearest'});
+}
+
+// Chooses it, and changes the filters if they hide it.
+function reveal(item) {
+  const key = item.all?.[0] ?? item;
+  if (listable.includes(key)) {
+    const isListed = () => (item.all ?? [item]).every(each => listed.includes(each));
+    if (!isListed()) setFilters(noFilters);
+    if (!isListed()) setFilters({state: key.state});
+    if (isGrouped(item)) unfold(item.entry, true);
+    chooseLine(lines.indexOf(item));
+  }
+  update({chosen: item});
+}
+
+// In bulk, no decision is overturned.
+const undecided = () => listed.filter(key => isDecidable(key) && !decisionOn(key));
+
+// Guesses are accepted in bulk only where they were asked for.
+function acceptable() {
+  const {state, confidence} = view.filters;
+  return undecided().filter(key => key.state !== 'guess' || state || confidence);
+}
+
+function showBulk() {
+  const [likely, open, made] =
+      [acceptable(), undecided(), listed.filter(draftOn)].map(keys => keys.length);
+  const which = open === listed.length ? `all ${number(open)}` : `${number(open)} undecided`;
+  const label = (id, textContent, count) =>
+      Object.assign(byId(id), {textContent, hidden: count === 0});
+  label('accept-all', `Accept ${likely < open ? `${number(likely)}, no guesses` : which}`, likely);
+  label('reject-all', `Reject ${which}`, open);
+  label('take-back-all', `Take back ${number(made)}`, made);
 }
 
 for (const column of columns) {
   const onclick = () => {
-    order = {column, sign: order.column === column ? -order.sign : column.sign ?? 1};
+    order = {column, sign: order.column === column ? -order.sign : 1};
     showList();
-    byId('rows').closest('.scroller').scrollTop = 0;
   };
   byId('headings')
       .append(element(
-          'th', {className: column.style ?? ''}, element('button', {onclick}, column.title)));
+          'th', {className: column.style, role: 'columnheader'},
+          column.rank ? element('button', {onclick}, column.heading) : column.heading));
 }
-for (const [field, values] of [
-         ['confidence', ['high', 'medium', 'low']], ['status', Object.keys(statuses)]]) {
-  for (const value of values.filter(each => suggestions.some(s => s[field] === each))) {
-    byId(field).append(element('option', {value}, inWords(value)));
-  }
+for (const [id, keys, decision] of [
+         ['accept-all', acceptable, 'accepted'], ['reject-all', undecided, 'rejected'],
+         ['take-back-all', () => listed, null]]) {
+  byId(id).onclick = () => {
+    decide(keys(), decision);
+    byId('bulk').querySelector(':not([hidden])')?.focus();
+  };
 }
-byId('filter').oninput = byId('confidence').onchange = filterList;
-byId('status').onchange = ({target}) => select({status: target.value});
-byId('reset').onclick = () => {
-  byId('filter').value = byId('confidence').value = '';
-  if (isSeenAtAGlance) pickTable('all');
-  select({status: '', listedTable: 'all'});
-  filterList();
+byId('more').onclick = () => {
+  chooseLine(mostRows);
+  focusList();
 };
-onSelect(['listedTable', 'status'], filterList);
-onSelect(['suggestion'], markRow);
-showList();
+onUpdate(['filters'], showList);
+onUpdate(['chosen'], markRow);
+onUpdate(['revision'], () => {
+  for (const [item, row] of rowOf) fill(row, item);
+  showBulk();
+});

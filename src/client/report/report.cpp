@@ -30,8 +30,12 @@ int report(Service& service, const Options& options) {
   require_results(service);
   // Unescaped, a name could end the script element.
   const std::string data = replaced(report_data(service, options), "<", "\\u003c");
-  const std::string script = std::string(assets::page_js) + assets::tables_js + assets::diagram_js +
-                             assets::list_js + assets::detail_js + "start();\n";
+  // Each may use those before it.
+  const std::string script = join(
+      {assets::page_js, assets::keys_js, assets::decisions_js, assets::downloads_js,
+       assets::filters_js, assets::summary_js, assets::rows_js, assets::list_js, assets::chart_js,
+       assets::detail_js, assets::diagram_js, assets::keyboard_js, assets::address_js},
+      "");
   check_signals();
   write_output(options.value("output"), subst(assets::page_html, assets::page_css, data, script));
   return kSuccess;

@@ -1,150 +1,108 @@
-// Uses the reports of report.sh as a reader would, and writes a line per check into the page.
+// Reads the small reports of report.sh, and lets review.js work through the large ones.
 'use strict';
 
-const say = line => document.querySelector('pre').append(`\n${line}\n`);
+const assert = require('node:assert/strict');
+const {readFileSync} = require('node:fs');
+const {after, before, test} = require('node:test');
+const {Report, launch, run} = require('./page');
+const {review, reviewOnPhone} = require('./review');
 
-function same(name, actual, expected) {
-  const [got, wanted] = [actual, expected].map(value => JSON.stringify(value));
-  say(got === wanted ? `ok - report: ${name}` : `not ok - report: ${name}: ${got}, not ${wanted}`);
-}
+let browser, desk, page;
+before(async () => {
+  browser = await launch();
+  desk = await Report.on(browser, {viewport: {width: 1366, height: 768}});
+  page = desk.page;
+});
+after(() => browser.close());
 
-let page;
-const one = selector => page.document.querySelector(selector);
-const all = selector => [...page.document.querySelectorAll(selector)];
-const texts = selector => all(selector).map(found => found.textContent);
-const column = place => texts(`#rows td:nth-child(${place})`);
-const drawnTables = () => texts('.node title').sort();
-// Graphviz is given no-break spaces, which it keeps.
-const drawnWords = () => texts('.node text').map(text => text.replaceAll('\u00a0', ' ').trim());
-const press = (selector, key) =>
-    one(selector).dispatchEvent(new page.KeyboardEvent('keydown', {key}));
-// The address changes a moment after a table is picked.
-const addressChange = () => new Promise(resolve => page.addEventListener('hashchange', resolve));
+test('it opens on what has grown worse', async () => {
+  await desk.open('shop.html');
+  await desk.shows('#detail-title', /^order_items \(product_id\)\n→ products \(id\)$/);
+  await desk.shows('#sections', /more orphans, from \d+ to \d+[^]*named after[^]*\n137\t/);
+  const [first, last] = await page.$$eval('circle', all => all.map(dot => dot.cy.baseVal.value));
+  assert.ok(last < first, 'the chart rises');
+  await desk.shows('#plan', /ALTER TABLE shop.order_items ADD CONSTRAINT/);
+});
 
-async function openReport(file) {
-  const frame =
-      Object.assign(document.createElement('iframe'), {src: file, width: 1300, height: 800});
-  await new Promise(resolve => document.documentElement.appendChild(frame).onload = resolve);
-  page = frame.contentWindow;
-  page.onerror = message => say(`not ok - report: ${message}`);
-}
+test('the list filters and sorts', async () => {
+  for (const typed of ['order_items.product_id', 'SHOP.order_items products', '"product_id"']) {
+    await page.fill('#filter-text', typed);
+    await desk.lists('order_items (product_id)');
+  }
+  await page.fill('#filter-text', 'nothing');
+  await desk.lists();
+  await desk.shows('#detail', /^Nothing is chosen/);
+  await page.click('#reset');
+  await page.click('#states .blocked');
+  await desk.lists('payments (order_ref)');
+  await desk.shows('#plan', /TYPE bigint/);
+  await page.click('#reset');
+  await page.selectOption('#filter-only', 'orphans');
+  await page.click('th :text("Relationship")');
+  await desk.lists('order_items (product_id)', 'payments', 'shipments');
+  await page.click('th :text("Relationship")');
+  await desk.lists('shipments', 'payments', 'order_items');
+});
 
-function click(selector, text) {
-  all(selector)
-      .find(found => found.textContent.trim() === text)
-      .dispatchEvent(new page.MouseEvent('click', {bubbles: true}));
-}
+test('an address can name a table', async () => {
+  for (const address of ['#categories', '#shop.categories']) {
+    await desk.open('shop.html', address);
+    assert.deepEqual((await desk.texts('.node title')).sort(), ['categories', 'products']);
+    assert.equal((await desk.texts('#rows tr')).length, 2);
+  }
+  await desk.open('shop.html', '#shop.nothing/id/shop.orders/id');
+  await desk.shows('#lost', /nothing at “shop.nothing/);
+});
 
-function enter(selector, value) {
-  one(selector).value = value;
-  for (const type of ['input', 'change']) one(selector).dispatchEvent(new page.Event(type));
-}
+test('the diagram takes the mouse and the keyboard, enlarged too', async () => {
+  await desk.open('shop.html', '#orders');
+  await page.click('#enlarge');
+  await page.locator('.edge.not_validated').dispatchEvent('click');
+  await desk.shows('#detail-title', /^shipments \(order_id\)/);
+  await desk.isWithin('#detail-title');
+  await page.focus('#enlarge');
+  await desk.press('Tab', 'ArrowLeft', 'Enter');
+  await desk.shows('#diagram-title', /^Around tenants$/);
+  await page.goBack();
+  await page.click('#whole');
+  await desk.shows('#diagram-title', /^9 tables with keys$/);
+  const width = async () => (await page.locator('#diagram svg').boundingBox()).width;
+  const fitted = await width();
+  await page.click('#zoom-in');
+  assert.ok(await width() > fitted);
+});
 
-async function browseShop() {
-  await openReport('shop.html');
-  same('nothing is loaded from elsewhere', all('[src], [href]').length, 0);
-  const [keys, suggested] = [all('.edge').length, column(1).length];
-  same('the summary counts keys', texts('#summary strong').slice(0, 2), ['1', `${suggested}`]);
-  same('a small schema is drawn whole', keys, suggested + 1);
-  const dashes = kind => page.getComputedStyle(one(`.edge.${kind} path`)).strokeDasharray;
-  same('only suggested keys are dashed', ['enforced', 'ready'].map(dashes), ['none', '5px, 3px']);
+test('each kind of count is shown', async () => {
+  await desk.open('decay.html');
+  await desk.lists('books', 'copies');
+  await desk.shows('#rows', /▲400\s*400[^]*broken[^]*▲2\s*2/);
+  await desk.open('bin.html');
+  await desk.shows('#rows', /\+ 56 deleted rows/);
+  await desk.shows('#values', /\n3\d\d\t1/);
+  await desk.open('clerk.html');
+  assert.deepEqual(await desk.texts('#facts dt'), ['id', 'coverage', 'orphans']);
+  await desk.shows('#sections', /hidden/);
+});
 
-  same(
-      'it opens on the most orphans', texts('#detail-title'),
-      ['order_items (product_id)\n→ products (id)']);
-  same('with the evidence', texts('#reasons li').some(text => text.includes('named after')), true);
-  const [before, now] = all('#history circle').map(point => point.cy.baseVal.value);
-  same(
-      'and the orphans, rising', [now < before, all('[aria-current=true] .worse').length],
-      [true, 1]);
-  let copied;
-  page.navigator.clipboard.writeText = async text => copied = text;
-  one('#copy').click();
-  same('the DDL can be copied', /ALTER TABLE shop.order_items ADD CONSTRAINT/.test(copied), true);
-
-  click('th button', 'Orphans');
-  same('a heading sorts', column(2)[0], 'order_items (product_id)');
-  press('#rows tr', 'ArrowDown');
-  same('an arrow key picks the next row', all('#rows tr')[1].ariaCurrent, 'true');
-  click('th button', 'Orphans');
-  same('a heading then reverses', column(2).at(-1), 'order_items (product_id)');
-  enter('#filter', 'ORDERS customer_id');
-  same('words filter', column(2), ['orders (tenant_id, customer_id)']);
-  enter('#filter', 'nothing');
-  same('no row, no evidence', [column(2), one('#chosen').hidden], [[], true]);
-  one('#reset').click();
-  one('#summary .blocked').click();
-  same(
-      'the summary filters', [column(2), one('#status').value],
-      [['payments (order_ref)'], 'blocked']);
-  same('the plan follows', /TYPE bigint/.test(one('#plan').textContent), true);
-  same('and so does the diagram', all('.edge.current.blocked').length, 1);
-  enter('#status', '');
-  click('.edge title', 'shipments (order_id) → orders (id): not validated');
-  same('a key picks its row', texts('#rows [aria-current=true] .pill'), ['not validated']);
-
-  click('.node text', 'categories');
-  same('a table shows its neighbours', drawnTables(), ['categories', 'products']);
-  same(
-      'and narrows the list', column(2).sort(),
-      ['categories (parent_id)', 'products (category_id)']);
-  const width = () => one('#diagram svg').getBoundingClientRect().width;
-  const small = width();
-  one('#zoom-in').click();
-  same('the diagram zooms', width() > small, true);
-  click('#tables .name', 'All tables');
-  same('and all comes back', [all('.edge').length, column(1).length], [keys, suggested]);
-}
-
-async function browseDecay() {
-  await openReport('decay.html');
-  const row = table => all('#rows tr').find(found => found.textContent.includes(table));
-  const counts = table => [...row(table).children].slice(4).map(cell => cell.textContent);
-  same('a key below the threshold stays', counts('books'), ['33.33%', '▲400 400', 'needs cleanup']);
-  same('a check has the last word', counts('copies'), ['99.66%', '▲2 2', 'needs cleanup']);
-}
-
-async function browseSoftDeletes() {
-  await openReport('bin.html');
-  same('orphans in deleted rows are listed', [column(6), column(7)], [['0'], ['56']]);
-  same(
-      'and are a fact', [texts('#facts dt').at(-1), texts('#facts dd').at(-1)],
-      ['deleted orphans', '56']);
-}
-
-async function browseAsClerk() {
-  await openReport('clerk.html');
-  same('a hidden score is a dash', [column(2), column(4)], [['order_items (product_id)'], ['–']]);
-  same('and no fact', texts('#facts dt'), ['id', 'coverage', 'orphans']);
-  same('and the page says why', texts('#reasons li')[0].includes('hidden'), true);
-}
-
-async function browseLarge() {
-  await openReport('large.html');
-  const parent = '</script><img src=x onerror=alert(1)>';
+test('names and values stay text', async () => {
   const child = 'a "b" \\N &lt; <!-- @data@ é\\';
-  same('a large schema opens on one table', drawnTables(), [parent, child]);
-  same('names stay text', drawnWords().sort(), [parent, '<b>&amp;code', '<b>&amp;code', child]);
-  same('in the list too', column(3), [`${parent} (<b>&amp;code)`]);
-  same('and make no element', all('img, b').length, 0);
-  enter('#table-search', 'K25');
-  same('search finds a table', texts('#tables .name'), ['All tables', 'link25']);
-  enter('#table-search', 'link2');
-  press('#table-search', 'Enter');
-  same('and Enter shows it', drawnTables(), ['hub', 'link1', 'link2', 'link3']);
-  await addressChange();
-  same('the address follows', page.location.hash, '#link2');
-  click('.node text', 'hub');
-  same('a hub shows every child', drawnTables().length, 26);
-  click('#tables .name', 'All tables');
-  same('the whole can still be seen', drawnTables().length, 29);
-  await openReport(`large.html#${encodeURIComponent(child)}`);
-  same('an address can name a table', texts('#diagram-title'), [`Around ${child}`]);
-}
+  await desk.open('odd.html', `#${encodeURIComponent(child)}`);
+  await desk.lists(
+      `${child} (<b>&amp;code) → </script><img src=x onerror=alert(1)> (<b>&amp;code)`);
+  assert.deepEqual(await desk.texts('#diagram-title'), [`Around ${child}`]);
+  assert.deepEqual(await desk.texts('#values code'), ['<img src=x>']);
+  assert.equal(await page.locator('img, b, [src]').count(), 0);
+  await desk.open('odd.html', await page.getAttribute('#detail-title a', 'href'));
+  await desk.shows('#detail-title', /^a "b"/);
+  await page.click('#accept-all');
+  assert.match(run('spind', 'import', await desk.download('decisions')), /2 decisions/);
+  assert.doesNotMatch(readFileSync(await desk.download('script'), 'utf8'), /^(?!--)./m);
+});
 
-browseShop()
-    .then(browseDecay)
-    .then(browseSoftDeletes)
-    .then(browseAsClerk)
-    .then(browseLarge)
-    .then(() => say('finished'), error => say(`not ok - report: ${error}`));
+// In one browser, so that each would see what the other left there.
+test('a review with the extension', () => review(desk, 'extended'));
+test('a review with the command alone', () => review(desk, 'alone'));
+test('a review on a phone', async () => {
+  const phone = {viewport: {width: 375, height: 667}, isMobile: true, hasTouch: true};
+  await reviewOnPhone(await Report.on(browser, {...phone, colorScheme: 'dark'}), 'extended.html');
+});

@@ -1,6 +1,5 @@
 -- The sample shop with a history; a relationship that has fallen below the threshold; orphans in
--- soft-deleted rows; a role that may read only some of the shop; and a schema too large to draw at a
--- glance, with markup for names.
+-- soft-deleted rows; a role that may read only some of the shop; and markup for names and values.
 
 SET search_path = shop, public;
 PREPARE run AS SELECT count(*) FROM spind_discover(label => 'shop', tables =>
@@ -35,8 +34,8 @@ CREATE ROLE clerk LOGIN;
 GRANT USAGE ON SCHEMA shop TO clerk;
 GRANT SELECT ON shop.order_items, shop.products TO clerk;
 
-CREATE SCHEMA large;
-SET search_path = large, public;
+CREATE SCHEMA odd;
+SET search_path = odd, public;
 CREATE TABLE hub (id integer PRIMARY KEY);
 CREATE TABLE link0 (id integer PRIMARY KEY);
 SELECT format('CREATE TABLE link%s (id integer PRIMARY KEY REFERENCES link%s, hub_id integer REFERENCES hub)',
@@ -47,4 +46,7 @@ CREATE TABLE "</script><img src=x onerror=alert(1)>" ("<b>&amp;code" text PRIMAR
 INSERT INTO "</script><img src=x onerror=alert(1)>" SELECT md5(i::text) FROM generate_series(1, 300) i;
 CREATE TABLE "a ""b"" \N &lt; <!-- @data@ é\" AS
 SELECT parent.* FROM "</script><img src=x onerror=alert(1)>" AS parent, generate_series(1, 2);
-SELECT count(*) FROM spind_discover('large');
+INSERT INTO "a ""b"" \N &lt; <!-- @data@ é\" VALUES ('<img src=x>');
+CREATE TABLE "line
+DROP TABLE odd.hub; --" AS TABLE "a ""b"" \N &lt; <!-- @data@ é\";
+SELECT count(*) FROM spind_discover('odd');
