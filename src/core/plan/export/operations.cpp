@@ -124,7 +124,7 @@ class EffectOperations {
   [[nodiscard]] std::string lacks_key() const {
     Strings columns = binding_.dep_columns();
     std::ranges::sort(columns);
-    const std::string lacks_whole = subst(
+    std::string lacks_whole = subst(
         lines("NOT EXISTS (SELECT FROM pg_constraint\n"
               "        WHERE conrelid = %s AND confrelid = %s\n"
               "        AND (convalidated OR conname = %s)\n"

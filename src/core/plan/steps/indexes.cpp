@@ -228,9 +228,9 @@ class IndexBuild {
 
   // A partitioned index attaches those that its partitions have, so they come first.
   void take_in(const Table& table, const Index& top) {
-    const auto tree = index_tree(catalog_, table, top);
-    for (auto each = tree.rbegin(); each != tree.rend(); ++each) {
-      const auto& [part, index] = *each;
+    auto tree = index_tree(catalog_, table, top);
+    std::ranges::reverse(tree);
+    for (const auto& [part, index] : tree) {
       taken_in_.emplace_back(creation(*part, index->name, "", ""));
       if (index->comment.empty()) continue;
       taken_in_.emplace_back(
