@@ -11,6 +11,11 @@ FROM unnest(ARRAY['0 3 * * *', '59 2 * * *', '*/20 * * * *', '5,10-30/7 1 * * *'
                   '0 3 * * mon-fri', '0 0 1 jan,jul *', '0 0 29 2 *', '0 0 5 * sun', '0 0 */2 * sun',
                   '@hourly', '@weekly', '@reboot', '30 seconds', '0 0 $ * *', '0 0 30 2 *']) schedule;
 
+-- CET names a zone that has summer time, and the session keeps its own.
+SET TimeZone = UTC;
+SELECT spind_internal.last_due('0 3 * * *', until, 'CET')
+FROM unnest('{2026-01-15 12:00, 2026-07-15 12:00}'::timestamptz[]) until;
+
 SELECT spind_schedule('0 0 3 * * *', 'public');
 SELECT spind_schedule('03:00', 'public');
 SELECT spind_schedule(NULL, 'public');

@@ -71,6 +71,16 @@ END $$;
 COMMENT ON FUNCTION spind_internal.last_due(text, timestamp) IS
     'the last time that a schedule names, up to a given one; NULL if it is not understood';
 
+-- pg_cron reads its zone as the setting TimeZone does.  AT TIME ZONE would take CET for a fixed offset.
+CREATE OR REPLACE FUNCTION spind_internal.last_due(schedule text, until timestamptz, time_zone text)
+RETURNS timestamptz
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp SET TimeZone = 'GMT' AS $$
+BEGIN
+    PERFORM set_config('TimeZone', time_zone, true);
+    RETURN spind_internal.last_due(schedule, until::timestamp)::timestamptz;
+END $$;
+COMMENT ON FUNCTION spind_internal.last_due(text, timestamptz, text) IS 'the same, for a schedule in this time zone';
+
 -- pg_cron shows its settings to superusers only.  None of these is a secret.
 CREATE OR REPLACE FUNCTION spind_internal.cron_settings(OUT database text, OUT time_zone text, OUT logs_runs boolean)
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp

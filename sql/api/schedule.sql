@@ -49,6 +49,7 @@ BEGIN
     ELSIF home <> current_database() THEN
         RAISE object_not_in_prerequisite_state USING
             MESSAGE = format('pg_cron keeps its jobs in database "%s", not in "%s"', home, current_database()),
+            DETAIL = 'The commands "spind schedule" and "spind unschedule" connect to both.',
             HINT = format('As a superuser, run this in database "%s": %s', home, elsewhere);
     ELSIF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'pg_cron') THEN
         RAISE object_not_in_prerequisite_state USING
@@ -72,28 +73,16 @@ RETURN (SELECT CASE WHEN octet_length(joined) <= 240 THEN joined
               FROM unnest(names) name) AS listed (joined));
 COMMENT ON FUNCTION spind_internal.schedule_label(text[]) IS 'the default label of a scheduled run';
 
-CREATE OR REPLACE FUNCTION @extschema@.spind_schedule(
-    schedule      text,
-    schemas       text[],
-    threshold     float8     DEFAULT 0.9,
-    max_arity     integer    DEFAULT NULL,
-    search        text       DEFAULT 'auto',
-    nulls         text       DEFAULT 'ignore',
-    duplicates    text       DEFAULT 'aware',
-    compare       text       DEFAULT 'value',
-    tables        regclass[] DEFAULT NULL,
-    exclude       text[]     DEFAULT NULL,
-    include_empty boolean    DEFAULT false,
-    nested        boolean    DEFAULT false,
-    label         text       DEFAULT NULL,
-    store         boolean    DEFAULT true
-) RETURNS bigint
+-- The command asks for this too, and takes it to pg_cron's database.
+CREATE OR REPLACE FUNCTION spind_internal.job_for(
+    schedule text, schemas text[], threshold float8, max_arity integer, search text, nulls text, duplicates text,
+    compare text, tables regclass[], exclude text[], include_empty boolean, nested boolean, label text, store boolean
+) RETURNS TABLE (job_name text, job_schedule text, job_command text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 1
 SET client_min_messages = error AS $$
 #variable_conflict use_variable
 DECLARE
     table_names text[];
-    command text;
 BEGIN
     -- pg_cron ignores a sixth field, and would read "0 0 3 * * *" as once a month.
     schedule := lower(btrim(regexp_replace(schedule, '[[:space:]]+', ' ', 'g')) COLLATE "C");
@@ -127,7 +116,7 @@ BEGIN
     SELECT format('SELECT spind_internal.spind_discover(label => %L, %s) /* scheduled %s */',
                   label, string_agg(name || ' => ' || value, ', '),
                   to_char(now() AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS "UTC"'))
-    INTO command
+    INTO job_command
     FROM (VALUES ('schemas', quote_literal(CASE WHEN tables IS NULL THEN schemas ELSE '{}' END)),
                  ('tables', quote_literal(table_names)),
                  ('threshold', nullif(threshold, 0.9)::text),
@@ -140,10 +129,38 @@ BEGIN
                  ('include_empty', nullif(include_empty, false)::text),
                  ('nested', nullif(nested, false)::text)) AS argument (name, value);
 
+    job_name := spind_internal.job_name(label);
+    job_schedule := schedule;
+    RETURN NEXT;
+END $$;
+COMMENT ON FUNCTION spind_internal.job_for IS 'checks the arguments of spind_schedule, and writes its job';
+
+CREATE OR REPLACE FUNCTION @extschema@.spind_schedule(
+    schedule      text,
+    schemas       text[],
+    threshold     float8     DEFAULT 0.9,
+    max_arity     integer    DEFAULT NULL,
+    search        text       DEFAULT 'auto',
+    nulls         text       DEFAULT 'ignore',
+    duplicates    text       DEFAULT 'aware',
+    compare       text       DEFAULT 'value',
+    tables        regclass[] DEFAULT NULL,
+    exclude       text[]     DEFAULT NULL,
+    include_empty boolean    DEFAULT false,
+    nested        boolean    DEFAULT false,
+    label         text       DEFAULT NULL,
+    store         boolean    DEFAULT true
+) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    job record;
+BEGIN
+    SELECT * INTO job FROM spind_internal.job_for(schedule, schemas, threshold, max_arity, search, "nulls", duplicates,
+                                                  compare, tables, exclude, include_empty, "nested", label, store);
     PERFORM spind_internal.need_cron(format(
         'CREATE EXTENSION IF NOT EXISTS pg_cron; SELECT cron.schedule_in_database(%L, %L, %L, %L, %L);',
-        spind_internal.job_name(label), schedule, command, current_database(), current_user));
-    RETURN cron.schedule(spind_internal.job_name(label), schedule, command);
+        job.job_name, job.job_schedule, job.job_command, current_database(), current_user));
+    RETURN cron.schedule(job.job_name, job.job_schedule, job.job_command);
 END $$;
 COMMENT ON FUNCTION @extschema@.spind_schedule(text, text[], float8, integer, text, text, text, text, regclass[],
                                    text[], boolean, boolean, text, boolean) IS

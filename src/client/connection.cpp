@@ -90,7 +90,8 @@ Connection::Connection(const Options& options) : is_quiet_(options.has("quiet"))
   learn_search_path();
 }
 
-Connection::Connection(const Connection* first) : overrides_(first->overrides_) {
+Connection::Connection(const Connection* first, const char* other_database)
+    : overrides_(first->overrides_) {
   const PGconn* model = first->handle();
   PQconninfoOption* known = PQconninfo(first->handle());
   Settings settings;
@@ -104,6 +105,7 @@ Connection::Connection(const Connection* first) : overrides_(first->overrides_) 
                                    {"password", PQpass(model)},
                                    {"client_encoding", PQparameterStatus(model, "client_encoding")},
                                    {"connect_timeout", "5"}});
+  if (other_database != nullptr) settings.emplace_back("dbname", other_database);
   connection_.reset(connect_with(settings, false));
   PQconninfoFree(known);
   if (PQstatus(handle()) != CONNECTION_OK) fail();
@@ -129,6 +131,11 @@ void Connection::connect(const Options& options) {
     return;
   }
   fail();
+}
+
+Strings Connection::as_options() const {
+  return {subst("--host=%s", PQhost(handle())), subst("--port=%s", PQport(handle())),
+          subst("--username=%s", PQuser(handle())), "--dbname=" + database_name()};
 }
 
 void Connection::prepare() {

@@ -73,7 +73,7 @@ class Connection {
   explicit Connection(const Options& options);
   // Makes another connection to the same server, with the same encoding and overrides.  It never
   // prompts, and soon gives up.
-  explicit Connection(const Connection* first);
+  explicit Connection(const Connection* first, const char* other_database = nullptr);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
@@ -119,6 +119,8 @@ class Connection {
     return PQparameterStatus(handle(), "server_encoding");
   }
   [[nodiscard]] std::string database_name() const { return PQdb(handle()); }
+  // The options that lead to the same database, as the same role.
+  [[nodiscard]] Strings as_options() const;
 
  private:
   [[nodiscard]] PGconn* handle() const { return connection_.get(); }

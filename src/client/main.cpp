@@ -43,6 +43,10 @@ constexpr Command kCommands[] = {
     {"import", import_decisions, "FILE | -", 1, 1, ""},
     {"check", check, "", 0, 0, "format output label max-orphans max-growth jobs"},
     {"metrics", metrics, "", 0, 0, "output"},
+    {"schedule", schedule, "['0 3 * * *' [SCHEMA...]]", 0, SIZE_MAX,
+     "format output label schema table threshold max-arity search nulls duplicates compare "
+     "exclude include-empty nested"},
+    {"unschedule", unschedule, "LABEL", 1, 1, ""},
     {"changes", changes, "", 0, 0, "format output label"},
     {"list", list, "WHAT", 0, 1, "format output label"},
     {"export", export_keys, "FORMAT [ID...]", 0, SIZE_MAX, "format output FILTERS around"},

@@ -9,6 +9,7 @@
 
 #include "client/formats/respelling.h"
 #include "client/formats/utf8.h"
+#include "core/model/text.h"
 
 namespace spind::client {
 namespace {
@@ -54,6 +55,11 @@ std::string printable(std::string_view bytes, std::string_view kept) {
     }
   }
   return shown;
+}
+
+std::string shell_word(const std::string& text) {
+  const bool is_plain = text.find_first_of(" \t\n'\"\\$`&|;<>()*?[]{}!#~") == std::string::npos;
+  return is_plain ? text : '\'' + model::replaced(text, "'", R"('\'')") + '\'';
 }
 
 size_t terminal_width(int descriptor) {

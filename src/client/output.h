@@ -16,6 +16,9 @@ namespace spind::client {
 // and bytes that are not UTF-8.
 std::string printable(std::string_view bytes, std::string_view kept = "");
 
+// In quotes, if a shell would need them.
+std::string shell_word(const std::string& text);
+
 size_t terminal_width(int descriptor);
 
 // Whether `path` is null or "-".

@@ -2,6 +2,7 @@
 # Jobs are due "@reboot", so that no test waits for the next minute.
 use strict;
 use warnings;
+use Command;
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
 use Spind;
@@ -59,6 +60,31 @@ my $elsewhere = ($node->psql('app', q{SELECT "Far Away".spind_schedule('@reboot'
 like($elsewhere, qr/pg_cron keeps its jobs in database "postgres", not in "app"/, 'in another database');
 sql(hint_in($elsewhere));
 
+# The command needs no second step, and keeps one job for a label.
+@ENV{qw(PGHOST PGPORT PGDATABASE)} = ($node->host, $node->port, 'app');
+prints([ 'schedule', '0 3 * * *', '--format=csv' ], qr/\Alabel,.*\npublic nightly,0 3 \* \* \*,waiting,.*\n\z/,
+    'the command schedules from there');
+prints([qw(schedule @reboot public)], qr/public nightly +\S* *\@reboot/, 'and updates the job');
+fails_with([qw(schedule 03:00)], qr/invalid schedule: "03:00"\n.*/, 'but checks it first');
+$node->safe_psql('app', 'GRANT USAGE ON SCHEMA "Far Away" TO clerk');
+my $refusal = spind(qw(schedule @daily -U clerk))->{error};
+sql($refusal =~ /run this in database "postgres": (GRANT.*)/ ? $1 : die "no step in: $refusal");
+prints([qw(schedule @daily -U clerk --label=mine --nested --format=csv)], qr/\nmine,'\@daily,.*,clerk,\d+\n\z/,
+    'so does a plain role, after the grant that the error names');
+fails_with([qw(unschedule mine)], qr/you have no run scheduled under label "mine"\n.*/, 'only it removes its job');
+prints([qw(unschedule mine -U clerk)], qr/\A\z/, 'which it does');
+prints([qw(schedule -U clerk)], qr/No run is scheduled/, 'and then has none');
+prints([qw(schedule @daily shop --label=here -d postgres)], qr/here +\S* *\@daily/, "in pg_cron's database too");
+prints([qw(unschedule here -d postgres)], qr/\A\z/, 'both ways');
+
+# Without the extension it writes a line, which a shell can run once cron has read it.
+my $state = PostgreSQL::Test::Utils::tempdir() . "/it's 100%.state";
+my $line = prints([ 'schedule', '0 3 * * *', qw(shop -d postgres --exclude=%.code --nested --state), $state ],
+    qr/\A0 3 \* \* \* spind discover (?:[^%]|\\%)*\n\z/, 'a line for a crontab', 2)->{out};
+command_ok([ 'env', '-i', "PATH=$ENV{PATH}", 'sh', '-c', substr($line, 10) =~ s/\\%/%/gr ], 'which works');
+prints([ qw(list runs -d postgres --format=csv --state), $state ], qr/,shop nightly,.*""nested"": true.*%\.code/,
+    'with the options');
+
 my $nights = 0;
 for my $uses_workers ('off', 'on')
 {
@@ -81,11 +107,18 @@ for my $uses_workers ('off', 'on')
         join("\n", 'app|public nightly|ok|t|', 'postgres|doomed nightly|failed|f|t', 'postgres|odd|ok|t|',
             'postgres|public,shop nightly|ok|t|', 'postgres|shop nightly|ok|t|'),
         'spind_schedules tells which failed, and why');
+    prints(['schedule'], qr/public nightly .* ok .*\d\d:\d\d/, 'the command shows the job of the other database');
+    is( sql(q{SET ROLE pg_monitor; SELECT name, value FROM spind_metrics
+              WHERE labels->>'label' = 'doomed nightly' AND name ~ 'failed|timestamp'}),
+        "spind_failed_runs|$nights\nspind_last_success_timestamp_seconds|0",
+        'pg_monitor learns of a job that has only ever failed');
 }
 is(sql(q{SELECT dep_columns, change, orphans_before, orphans_now FROM spind_changes WHERE label = 'shop nightly'}),
     '{order_id}|more_orphans|0|1', 'the second night has a change');
 is(sql('SET ROLE clerk; SELECT label, role, status FROM spind_schedules'), 'public,shop nightly|clerk|ok',
     'a role sees only its own jobs');
+is(sql(q{SET ROLE clerk; SELECT labels->>'label', value FROM spind_metrics WHERE name = 'spind_failed_runs'}),
+    'public,shop nightly|0', 'and only their failures');
 like(error_of(q{SET ROLE clerk; SELECT spind_unschedule('shop nightly')}),
     qr/"clerk" has no run scheduled under label "shop nightly".*'public,shop nightly'/s, 'and removes no others');
 

@@ -27,6 +27,9 @@ int check(Service& service, const Options& options);
 int recount(Service& service, const Options& options);
 int metrics(Service& service, const Options& options);
 
+int schedule(Service& service, const Options& options);
+int unschedule(Service& service, const Options& options);
+
 int changes(Service& service, const Options& options);
 int list(Service& service, const Options& options);
 
@@ -35,6 +38,9 @@ int report(Service& service, const Options& options);
 int index_schemas(Service& service, const Options& options);
 int joinable(Service& service, const Options& options);
 int search(Service& service, const Options& options);
+
+// Those of a run.
+app::Arguments arguments_of(Service& service, const Options& options);
 
 // Fails unless the role can see any stored results, as no rows would read as good news.
 void require_results(Service& service);

@@ -10,7 +10,6 @@
 #include "client/output.h"
 
 namespace spind::client {
-namespace {
 
 app::Arguments arguments_of(Service& service, const Options& options) {
   app::Arguments given;
@@ -37,8 +36,6 @@ app::Arguments arguments_of(Service& service, const Options& options) {
   given.store = !options.has("no-store");
   return given;
 }
-
-}  // namespace
 
 int discover(Service& service, const Options& options) {
   const app::Arguments arguments = arguments_of(service, options);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "client/services/cron.h"
 #include "client/services/run_watcher.h"
 #include "core/model/arrays.h"
 #include "core/model/json.h"
@@ -62,12 +63,18 @@ constexpr const char* kViews[] = {"spind_fk_suggestions", "spind_inds",      "sp
                                   "spind_unresolved",     "spind_decisions", "spind_runs",
                                   "spind_history",        "spind_changes"};
 
-constexpr char kDiscovery[] = R"(spind_discover(
+constexpr char kRunArguments[] = R"(
     schemas => $1::pg_catalog.text[], threshold => $2::pg_catalog.float8, max_arity => $3::integer,
     search => $4::pg_catalog.text, nulls => $5::pg_catalog.text, duplicates => $6::pg_catalog.text,
     compare => $7::pg_catalog.text, tables => $8::pg_catalog.regclass[],
     exclude => $9::pg_catalog.text[], include_empty => $10::boolean, nested => $11::boolean,
-    label => $12::pg_catalog.text, store => $13::boolean))";
+    label => $12::pg_catalog.text, store => $13::boolean)";
+
+Parameters run_parameters(const app::Arguments& given) {
+  return pass(given.schemas, given.threshold, given.max_arity, given.search, given.nulls,
+              given.duplicates, given.compare, given.tables, given.exclude, given.include_empty,
+              given.nested, given.label, given.store);
+}
 
 // The run of this transaction: the role may have stored others meanwhile.  $1 is its label if one
 // was given, and $2 and $3 are its schemas and tables.
@@ -81,7 +88,7 @@ constexpr char kOwnRun[] = R"(
 
 // Whoever may create in the extension's schema can overload its functions, so each argument is cast
 // to its exact type.
-class ExtensionService : public Service, SearchIndex {
+class ExtensionService : public Service, SearchIndex, Scheduler {
  public:
   ExtensionService(Connection& connection, std::string schema)
       : Service(connection), schema_(std::move(schema)) {
@@ -93,6 +100,7 @@ class ExtensionService : public Service, SearchIndex {
   std::optional<std::string> state_path() override { return std::nullopt; }
   bool can_store() override { return query("SHOW transaction_read_only").value() == "off"; }
   SearchIndex& search_index() override { return *this; }
+  Scheduler* scheduler() override { return this; }
 
   std::string database_name() override { return query("SELECT current_database()").value(); }
   std::string current_schema() override { return connection().current_schema(); }
@@ -237,7 +245,18 @@ class ExtensionService : public Service, SearchIndex {
     return call("spind_search_table($1::regclass, $2::int)", pass(table, most));
   }
 
+  void schedule(const std::string& times, const app::Arguments& arguments) override {
+    Parameters parameters = run_parameters(arguments);
+    parameters.emplace_back(times);
+    cron().schedule(subst("%s, schedule => $14::pg_catalog.text", kRunArguments), parameters);
+  }
+
+  void unschedule(const std::string& label) override { cron().unschedule(label); }
+  Rows schedules() override { return rows_in(cron().schedules()); }
+
  private:
+  Cron& cron() { return cron_ ? *cron_ : cron_.emplace(connection(), schema_); }
+
   Result query(std::string_view sql, const Parameters& parameters = {},
                Watcher* watcher = nullptr) {
     return connection().query(replaced(sql, "@extschema@", schema_), parameters, watcher);
@@ -260,14 +279,12 @@ class ExtensionService : public Service, SearchIndex {
   Result run(const char* columns, const app::Arguments& given, ProgressBar& bar) {
     RunWatcher watcher(connection(), schema_, bar);
     return connection().query(
-        subst("SELECT %s FROM %s.%s", columns, schema_, kDiscovery),
-        pass(given.schemas, given.threshold, given.max_arity, given.search, given.nulls,
-             given.duplicates, given.compare, given.tables, given.exclude, given.include_empty,
-             given.nested, given.label, given.store),
-        &watcher, {{"search_path", connection().search_path()}});
+        subst("SELECT %s FROM %s.spind_discover(%s)", columns, schema_, kRunArguments),
+        run_parameters(given), &watcher, {{"search_path", connection().search_path()}});
   }
 
   std::string schema_;
+  std::optional<Cron> cron_;
   bool is_in_transaction_ = false;
 };
 

@@ -32,6 +32,17 @@ class SearchIndex {
   virtual Rows search_table(Oid table, std::int32_t most) = 0;
 };
 
+// So is this.  What it changes needs no commit.
+class Scheduler {
+ public:
+  virtual ~Scheduler() = default;
+
+  virtual void schedule(const std::string& times, const app::Arguments& arguments) = 0;
+  virtual void unschedule(const std::string& label) = 0;
+  // Those of this database.
+  virtual Rows schedules() = 0;
+};
+
 // Its calls throw Failure or Interrupted.
 class Service {
  public:
@@ -42,6 +53,8 @@ class Service {
   virtual bool can_store() = 0;
   // Fails if there is none.
   virtual SearchIndex& search_index() = 0;
+  // Null if there is none.
+  virtual Scheduler* scheduler() { return nullptr; }
 
   virtual std::string database_name() = 0;
   // The first schema of the user's search path; empty if none exists.

@@ -22,11 +22,6 @@ Place place_of(const char* path, const Identity& database) {
   });
 }
 
-std::string shell_word(const std::string& text) {
-  const bool is_plain = text.find_first_of(" \t\n'\"\\$`&|;<>()*?[]{}!#~") == std::string::npos;
-  return is_plain ? text : '\'' + model::replaced(text, "'", R"('\'')") + '\'';
-}
-
 std::string how_to_take_over(const std::string& path) {
   return model::subst(
       R"(After a restore or pg_upgrade, "spind import %s" takes over its decisions.)",
