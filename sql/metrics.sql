@@ -51,6 +51,27 @@ SELECT (SELECT count(*) FROM spind_history), (SELECT count(*) FROM spind_interna
 SET ROLE regress_spind_clerk;
 TABLE watched.figures;
 
+-- It can forgive growth for itself, but not for the runner.  The owner can for both.
+CREATE TEMPORARY VIEW growth AS
+SELECT labels->>'role', value FROM spind_metrics WHERE name = 'spind_orphan_growth_rows' ORDER BY 1;
+GRANT SELECT ON growth TO PUBLIC;
+BEGIN;
+SELECT count(spind_accept(id)) FROM spind_fk_suggestions;
+SELECT count(orphan_rows) FROM spind_check();
+SET ROLE regress_spind_night;
+TABLE growth;
+SELECT count(*) FROM spind_check();
+SET ROLE regress_spind_monitor;
+TABLE growth;
+SET ROLE regress_spind_night;
+SELECT count(spind_retract(id)) FROM spind_fk_suggestions;
+SET ROLE regress_spind_owner;
+SELECT count(spind_accept(id)) FROM spind_fk_suggestions;
+SET ROLE regress_spind_monitor;
+TABLE growth;
+ROLLBACK;
+DROP VIEW growth;
+
 -- A role that may see nothing sees no success.
 RESET ROLE;
 REVOKE SELECT ON watched.orders FROM regress_spind_clerk;

@@ -2,31 +2,44 @@
 
 namespace spind::app {
 
+bool is_accepted_since(const Count& count, const plan::Registry& registry) {
+  const Decision* decision = registry.decision_on(count.relationship);
+  return decision != nullptr && decision->decided_at > count.counted_at;
+}
+
 std::optional<std::int64_t> baseline_after(const Count& count, const plan::Registry& registry) {
   // A table that is being loaded again has no rows for a while, and its orphans come back.
   if (!count.orphan_rows || (count.total == 0 && count.baseline)) return count.baseline;
-  const Decision* decision = registry.decision_on(count.relationship);
-  const bool is_accepted = decision != nullptr && decision->decided_at > count.counted_at;
-  if (is_accepted || !count.baseline) return count.orphan_rows;
+  if (is_accepted_since(count, registry) || !count.baseline) return count.orphan_rows;
   return std::min(count.orphan_rows, count.baseline);
 }
 
 std::map<Id, Baseline> baselines(Reader& reader, const Where& where) {
-  std::map<Id, Count> newest;
+  const Oid caller = reader.database().role();
+  std::map<Id, std::map<Oid, Count>> newest;
   reader.store().counts().visit(where, [&](Count&& count) {
-    const bool is_comparable = count.role == reader.database().role() ||
-                               reader.access(count.relationship) != Access::kVariesByRole;
-    if (!is_comparable || !reader.may_see(count) || (!count.orphan_rows && !count.baseline)) return;
-    Count& known = newest[count.id];
+    if (count.role != caller && reader.access(count.relationship) == Access::kVariesByRole) return;
+    if (!reader.may_see(count) || (!count.orphan_rows && !count.baseline)) return;
+    Count& known = newest[count.id][count.role];
     if (count.run_id > known.run_id) known = std::move(count);
   });
   std::map<Id, Baseline> all;
-  for (auto& [id, count] : newest) {
+  for (auto& [id, by_role] : newest) {
     // Its table may have been swapped since.
-    for (const Numbered& now : reader.store().ids().find({"id", id}))
-      count.relationship = now.relationship;
-    all[id] = {id, baseline_after(count, reader.registry()).value_or(0),
-               count.is_check && !count.baseline};
+    const std::vector<Numbered> now = reader.store().ids().find({"id", id});
+    const Count* basis = nullptr;
+    for (auto& [role, count] : by_role) {
+      if (!now.empty()) count.relationship = now.front().relationship;
+      // Another role may have forgiven growth only for itself.
+      if (role != caller && by_role.contains(caller) &&
+          !is_accepted_since(count, reader.registry())) {
+        continue;
+      }
+      if (basis == nullptr || count.run_id > basis->run_id) basis = &count;
+    }
+    if (basis == nullptr) continue;
+    all[id] = {id, baseline_after(*basis, reader.registry()).value_or(0),
+               basis->is_check && !basis->baseline};
   }
   return all;
 }

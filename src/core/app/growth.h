@@ -5,10 +5,13 @@
 
 #include <map>
 #include <optional>
+#include <span>
 
 #include "core/app/reader.h"
 
 namespace spind::app {
+
+bool is_accepted_since(const Count& count, const plan::Registry& registry);
 
 // The baseline of the count that follows this one.
 std::optional<std::int64_t> baseline_after(const Count& count, const plan::Registry& registry);
@@ -26,7 +29,7 @@ struct Baseline {
   }
 };
 
-// Those of the next counts.  Any label and role may have set them.
+// Those of the next counts.  A role that has not counted yet takes over another's.
 std::map<Id, Baseline> baselines(Reader& reader, const Where& where = {});
 
 // Gives counts their baselines, before they are stored.

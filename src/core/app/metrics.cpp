@@ -143,7 +143,9 @@ class Census {
     if (!filed.orphan_rows || was_left_out) ++its.uncounted;
     if (orphans > 0 && (broken != nullptr || filed.below_threshold.value_or(false))) ++its.broken;
     its.orphans += orphans;
-    its.growth += orphans - std::min(orphans, baseline_after(count, registry).value_or(orphans));
+    const Count& basis =
+        count.role == filed.role || is_accepted_since(count, registry) ? count : filed;
+    its.growth += orphans - std::min(orphans, baseline_after(basis, registry).value_or(orphans));
   }
 
   Reader reader_;
