@@ -42,6 +42,11 @@ Failure failure_of(const PGresult* result) {
           field(PG_DIAG_MESSAGE_HINT), field(PG_DIAG_MESSAGE_DETAIL), field(PG_DIAG_SQLSTATE)};
 }
 
+bool has_severity(const PGresult* result, std::string_view wanted) {
+  const char* severity = PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED);
+  return severity != nullptr && severity == wanted;
+}
+
 using Settings = std::vector<std::pair<const char*, const char*>>;
 
 // A later setting overrides an earlier one.
@@ -140,6 +145,8 @@ Strings Connection::as_options() const {
 
 void Connection::prepare() {
   PQsetNoticeReceiver(handle(), receive_notice, this);
+  // A watcher must hear of the first statements while the last are still being sent.
+  PQsetnonblocking(handle(), 1);
   canceller_.reset(PQgetCancel(handle()));
 }
 
@@ -254,7 +261,10 @@ void Connection::receive_copy(const Receiver& receiver) {
 
 // Until the server has sent something, or a tick has passed.
 void Connection::wait() {
-  pollfd socket = {PQsocket(handle()), POLLIN, 0};
+  const int unsent = PQflush(handle());
+  if (unsent < 0) fail();
+  pollfd socket = {PQsocket(handle()), static_cast<short>(unsent > 0 ? POLLIN | POLLOUT : POLLIN),
+                   0};
   if (poll(&socket, 1, kTickMilliseconds) > 0 && !PQconsumeInput(handle())) fail();
   // Again and again: the server ignores a request that overtakes the statement.
   if (was_signalled()) return cancel();
@@ -264,19 +274,25 @@ void Connection::wait() {
 Result Connection::next_result() {
   while (PQisBusy(handle())) wait();
   Result result(PQgetResult(handle()));
-  const char* severity = PQresultErrorField(result.get(), PG_DIAG_SEVERITY_NONLOCALIZED);
-  if (severity != nullptr && std::strcmp(severity, "FATAL") == 0) {
-    Failure failure = result.failure();
-    throw Failure{"the server ended the connection: " + failure.message, failure.hint,
-                  failure.detail};
-  }
-  if (PQstatus(handle()) != CONNECTION_OK) fail();
+  if (has_severity(result.get(), "FATAL")) last_words_ = result.failure();
+  if (last_words_ || PQstatus(handle()) != CONNECTION_OK) fail();
   return result;
 }
 
+// A server that is stuck in sending rows ends the connection without a word.
 void Connection::fail() const {
   check_signals();
-  throw Failure{in_one_line(PQerrorMessage(handle()))};
+  const std::string cause = in_one_line(PQerrorMessage(handle()));
+  if (!canceller_ || (!last_words_ && PQstatus(handle()) == CONNECTION_OK)) throw Failure{cause};
+  Failure lost = last_words_.value_or(
+      Failure{cause.substr(0, cause.find(". ")), "The server's log may say why."});
+  const char* is_standby = PQparameterStatus(handle(), "in_hot_standby");
+  if (is_standby != nullptr && std::strcmp(is_standby, "on") == 0) {
+    lost.hint =
+        "A standby ends a reader that holds up its recovery. See hot_standby_feedback and "
+        "max_standby_streaming_delay.";
+  }
+  throw Failure{"lost the connection: " + lost.message, lost.hint, lost.detail};
 }
 
 void Connection::cancel() const {
@@ -285,9 +301,12 @@ void Connection::cancel() const {
 }
 
 void Connection::receive_notice(void* connection, const PGresult* notice) {
-  const auto* self = static_cast<const Connection*>(connection);
-  const char* severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
-  const bool is_warning = severity != nullptr && std::strcmp(severity, "WARNING") == 0;
+  auto* self = static_cast<Connection*>(connection);
+  if (has_severity(notice, "FATAL")) {
+    self->last_words_ = failure_of(notice);
+    return;
+  }
+  const bool is_warning = has_severity(notice, "WARNING");
   if (self->is_quiet_ && !is_warning) return;
   if (self->watcher_ != nullptr) self->watcher_->make_room();
   say(is_warning ? "warning" : "notice", failure_of(notice));

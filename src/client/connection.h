@@ -145,6 +145,7 @@ class Connection {
   Overrides overrides_;
   std::string search_path_;
   std::string current_schema_;
+  std::optional<Failure> last_words_;
   int backend_pid_ = 0;
   Watcher* watcher_ = nullptr;
   bool is_quiet_ = true;

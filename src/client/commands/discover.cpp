@@ -37,6 +37,24 @@ app::Arguments arguments_of(Service& service, const Options& options) {
   return given;
 }
 
+namespace {
+
+// "No suggestions" would read as good news.
+void require_some_table(Service& service, const Label& label) {
+  Rows runs = service.list(Service::View::kRuns);
+  runs.keep_if([&](const Row& row) { return row["label"] == label; });
+  runs.sort_by({"-run_id"});
+  if (runs.front()["tables_read"] != "0") return;
+  Rows skipped = service.list(Service::View::kSkipped);
+  skipped.keep_if([&](const Row& row) { return row["run_id"] == runs.front()["run_id"]; });
+  if (skipped.empty()) return;
+  throw Failure{
+      "no table could be read, so the last results stay", "",
+      subst("Table %s: %s.", skipped.front().text("table_name"), skipped.front().text("reason"))};
+}
+
+}  // namespace
+
 int discover(Service& service, const Options& options) {
   const app::Arguments arguments = arguments_of(service, options);
   const bool is_quiet = options.has("quiet");
@@ -56,10 +74,11 @@ int discover(Service& service, const Options& options) {
     return print(options, render(options, found, names.dependencies(), "No dependencies."));
   }
   const Rows runs = service.discover(arguments, bar);
-  service.commit();
   if (runs.empty()) throw Failure{"the run stored nothing that you may read"};
-
   const Row run = runs.front();
+  if (run["rows_read"] == "0") require_some_table(service, run["label"]);
+  service.commit();
+
   const Rows suggestions = suggestions_of(service, run["label"]);
   std::string text = render_suggestions(service, options, suggestions, Layout::kAllInEntries);
   if (options.format() == "text" && !is_quiet) {

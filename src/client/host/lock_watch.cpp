@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "client/signals.h"
+#include "core/model/message.h"
 
 namespace spind::client {
 namespace {
@@ -11,6 +12,7 @@ using std::chrono::milliseconds;
 
 // Each look briefly stops the server's lock manager.
 constexpr milliseconds kBetweenLooks{200};
+constexpr milliseconds kShortestNap{50};
 constexpr milliseconds kLongestNap{500};
 // A pooler lets a client in at once, and then has it wait for a session.
 constexpr milliseconds kWaitForSession{2000};
@@ -46,13 +48,35 @@ std::unique_ptr<Connection> another_connection(const Connection& first, const st
   }
 }
 
-bool Patience::wait() {
-  if (left_ <= Clock::duration::zero()) return false;
-  std::this_thread::sleep_for(std::min(nap_, left_));
-  check_signals();
-  spend(nap_);
-  nap_ = std::min<Clock::duration>(2 * nap_, kLongestNap);
-  return true;
+void Patience::persist(const std::function<Attempt()>& attempt) {
+  Clock::duration nap = kShortestNap;
+  for (bool is_repeat = false;; is_repeat = true) {
+    const Clock::time_point start = Clock::now();
+    const Attempt outcome = attempt();
+    if (outcome == Attempt::kDone) return;
+    if (outcome == Attempt::kProgress) {
+      nap = kShortestNap;
+      continue;
+    }
+    if (is_repeat) left_ -= Clock::now() - start;
+    if (left_ <= Clock::duration::zero()) return;
+    std::this_thread::sleep_for(std::min(nap, left_));
+    check_signals();
+    left_ -= nap;
+    nap = std::min<Clock::duration>(2 * nap, kLongestNap);
+  }
+}
+
+bool met_lock(const Failure& failure, bool was_cancelled_by_watch) {
+  return failure.sqlstate == sqlstate::kLockNotAvailable ||
+         (failure.sqlstate == kCancelled && was_cancelled_by_watch);
+}
+
+Failure explained(Failure failure) {
+  if (failure.sqlstate == kCancelled) {
+    failure.hint = "To lift a timeout for this command, pass --set statement_timeout=0.";
+  }
+  return failure;
 }
 
 bool LockWatch::start() {

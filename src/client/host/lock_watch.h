@@ -17,6 +17,7 @@ namespace spind::client {
 using Clock = std::chrono::steady_clock;
 
 inline constexpr const char* kLockTimeout = "10ms";
+inline constexpr const char* kCancelled = "57014";
 
 // A connection in an open transaction, which makes a pooler keep it a session of its own.  Null if
 // the server or the pooler has none to spare; `refusal` then says why.
@@ -28,14 +29,19 @@ class Patience {
  public:
   explicit Patience(int milliseconds) : left_(std::chrono::milliseconds(milliseconds)) {}
 
-  void spend(Clock::duration time) { left_ -= time; }
-  // Sleeps before the next attempt, longer each time.  Returns false if no time is left.
-  bool wait();
+  // Calls the attempt until it is done or no time is left.  Only those that bring no progress
+  // count, and the naps after them.
+  enum class Attempt : std::uint8_t { kDone, kProgress, kFutile };
+  void persist(const std::function<Attempt()>& attempt);
 
  private:
   Clock::duration left_;
-  Clock::duration nap_ = std::chrono::milliseconds(50);
 };
+
+// Whether a statement that has failed is to be run again.
+bool met_lock(const Failure& failure, bool was_cancelled_by_watch);
+// With a hint, if it is a timeout.
+Failure explained(Failure failure);
 
 class LockWatch {
  public:

@@ -8,8 +8,6 @@
 namespace spind::client {
 namespace {
 
-constexpr std::string_view kCancelled = "57014";
-
 constexpr const char* kGrants = R"(
     SELECT c.oid, relkind, relnatts,
            has_schema_privilege(relnamespace, 'USAGE') AND NOT row_security_active(c.oid),
@@ -75,18 +73,12 @@ Time RemoteDatabase::now() const {
 
 void (*RemoteDatabase::interrupt_check() const)() { return check_signals; }
 
-const RemoteDatabase::Role& RemoteDatabase::find_role(Oid role) {
+std::string RemoteDatabase::name_of_role(Oid role) {
   if (roles_.empty()) {
-    query("SELECT oid, rolname, pg_has_role(oid, 'USAGE') FROM pg_roles", {}, [&](app::Row row) {
-      Role& found = roles_[row.take<Oid>()];
-      row.fill(found.name, found.is_inherited);
-    });
+    query("SELECT oid, rolname FROM pg_roles", {},
+          [&](app::Row row) { row.fill(roles_[row.take<Oid>()]); });
   }
   return roles_[role];
-}
-
-bool RemoteDatabase::has_privileges_of(Oid role) {
-  return role == facts.role || facts.is_superuser || find_role(role).is_inherited;
 }
 
 app::Access RemoteDatabase::access(Oid table, const Attnums& attnums) {
@@ -133,8 +125,7 @@ std::vector<app::Answer> RemoteDatabase::read_each(std::span<const app::Query> q
   std::vector<app::Answer> answers(queries.size(), {{}, stayed_locked});
   std::vector<std::size_t> open(queries.size());
   std::iota(open.begin(), open.end(), 0);
-  for (bool is_repeat = false; !open.empty() && (!is_repeat || patience.wait()); is_repeat = true) {
-    const Clock::time_point start = Clock::now();
+  patience.persist([&] {
     GivingWay giving_way(lock_watch, connection);
     const std::vector<std::size_t> asked = std::exchange(open, {});
     const std::vector<Result> results =
@@ -144,18 +135,18 @@ std::vector<app::Answer> RemoteDatabase::read_each(std::span<const app::Query> q
       const Failure failure = results[n].failure();
       if (!results[n].has_failed()) {
         answers[asked[n]] = answer_in(results[n]);
-      } else if (failure.sqlstate == sqlstate::kLockNotAvailable ||
-                 (failure.sqlstate == kCancelled && giving_way.has_cancelled())) {
+      } else if (met_lock(failure, giving_way.has_cancelled())) {
         open.push_back(asked[n]);
       } else if (failure.sqlstate == kCancelled || failure.sqlstate.starts_with("40")) {
-        throw Failure(failure);  // a timeout, or a conflict with recovery
+        throw explained(failure);  // a timeout, or a conflict with recovery
       } else {
         answers[asked[n]].error.emplace(failure.sqlstate,
                                         Message{failure.message, failure.hint, failure.detail});
       }
     }
-    if (is_repeat && open.size() == asked.size()) patience.spend(Clock::now() - start);
-  }
+    using enum Patience::Attempt;
+    return open.empty() ? kDone : open.size() < asked.size() ? kProgress : kFutile;
+  });
   return answers;
 }
 

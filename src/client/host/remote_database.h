@@ -22,8 +22,9 @@ class RemoteDatabase final : public app::Database {
   [[nodiscard]] Time now() const override;
   [[nodiscard]] void (*interrupt_check() const)() override;
   [[nodiscard]] Oid role() const override { return facts.role; }
-  std::string name_of_role(Oid role) override { return find_role(role).name; }
-  bool has_privileges_of(Oid role) override;
+  std::string name_of_role(Oid role) override;
+  // All that a state file holds is its one user's, whichever role that connects as.
+  bool has_privileges_of(Oid /*role*/) override { return true; }
   app::Access access(Oid table, const Attnums& attnums) override;
 
   void query(const char* sql, const Strings& parameters,
@@ -43,10 +44,6 @@ class RemoteDatabase final : public app::Database {
   LockWatch lock_watch;
 
  private:
-  struct Role {
-    std::string name;
-    bool is_inherited = false;
-  };
   struct Grants {
     char kind = 'r';
     Attnum last_attnum = 0;
@@ -56,10 +53,8 @@ class RemoteDatabase final : public app::Database {
     Attnums dropped;
   };
 
-  const Role& find_role(Oid role);
-
   // Each is fetched whole when it is first needed, since a round trip costs more.
-  std::map<Oid, Role> roles_;
+  std::map<Oid, std::string> roles_;
   std::optional<std::unordered_map<Oid, Grants>> grants_;
 };
 

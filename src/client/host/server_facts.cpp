@@ -5,6 +5,7 @@
 
 #include "client/host/rows.h"
 #include "client/host/settings.h"
+#include "core/app/scan/tokens.h"
 #include "core/engine/headroom.h"
 
 namespace spind::client {
@@ -13,14 +14,16 @@ namespace {
 // A setting that was only ever set within some transaction reads as the empty string afterwards,
 // perhaps to another client of a pool.
 constexpr const char* kFacts = R"(
-    SELECT current_database(), oid, rolsuper, pg_is_in_recovery(),
+    SELECT current_database(), oid, pg_is_in_recovery(),
            to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL, current_setting('block_size'),
            pg_size_bytes(current_setting('shared_buffers')),
            current_setting('max_parallel_workers'), current_setting('max_worker_processes'),
            current_setting('max_logical_replication_workers'),
            current_setting('quote_all_identifiers')::boolean,
            ARRAY(SELECT word FROM pg_get_keywords() WHERE catcode <> 'U'),
-           ARRAY(SELECT coalesce(current_setting(name, true), '') FROM unnest($1::text[]) name)
+           ARRAY(SELECT coalesce(current_setting(name, true), '') FROM unnest($1::text[]) name),
+           ARRAY(SELECT CASE name WHEN 'search_path' THEN $3 ELSE current_setting(name) END
+                 FROM unnest($2::text[]) name)
     FROM pg_roles WHERE rolname = current_user)";
 
 // There is no cast that yields null for what jsonb cannot hold: the character zero, half a
@@ -52,15 +55,19 @@ ServerFacts::ServerFacts(Connection& connection) {
   if (server.version < kOldestVersion) throw Failure{"the server is older than PostgreSQL 13"};
 
   const Strings names = setting_names();
+  const Strings fixed = spell_each(app::kFixedPrinting, std::mem_fn(&app::Setting::name));
   engine::WorkerSupply supply{static_cast<int>(std::thread::hardware_concurrency())};
   bool quotes_all = false;
   Strings keywords;
   Strings values;
-  for_each_row(connection.query(kFacts, {array_literal(names)}), [&](app::Row row) {
-    row.fill(server.database, role, is_superuser, is_standby, server.has_citus, block_bytes,
-             shared_buffers, supply.max_parallel_workers, supply.max_worker_processes,
-             supply.max_logical_replication_workers, quotes_all, keywords, values);
-  });
+  for_each_row(connection.query(
+                   kFacts, {array_literal(names), array_literal(fixed), connection.search_path()}),
+               [&](app::Row row) {
+                 row.fill(server.database, role, is_standby, server.has_citus, block_bytes,
+                          shared_buffers, supply.max_parallel_workers, supply.max_worker_processes,
+                          supply.max_logical_replication_workers, quotes_all, keywords, values,
+                          printing);
+               });
   shared_buffers /= block_bytes;
 
   server.placeholders = app::placeholders_in(app::kDefaultPlaceholders);

@@ -18,8 +18,9 @@ struct ServerFacts {
   app::Settings settings;
   // The threads, and connections, that a run may have beside its first.
   int workers = 0;
+  // The values that the user has for those of app::kFixedPrinting.
+  Strings printing;
   model::Oid role = 0;
-  bool is_superuser = false;
   bool is_standby = false;
   std::uint64_t block_bytes = 0;
   std::uint64_t shared_buffers = 0;  // in blocks

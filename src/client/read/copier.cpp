@@ -10,6 +10,8 @@ using Kind = app::Obstacle::Kind;
 constexpr double kBytesBetweenPauses = 65536;
 constexpr const char* kEndTrip = "ROLLBACK TO trip; RELEASE trip";
 
+bool is_check(const Result& result) { return PQfnumber(result.get(), "is_intact") == 0; }
+
 }  // namespace
 
 Copier::Copier(const CopyContext& context, Connection& connection, std::function<void()> on_tick)
@@ -78,10 +80,7 @@ void Copier::take_row(std::string_view message) {
 void Copier::take_result(const Result& result) {
   if (result.has_failed()) {
     trip_.refusal = result.failure();
-  } else if (std::string_view(PQcmdStatus(const_cast<PGresult*>(result.get())))
-                 .starts_with("COPY")) {
-    current_.is_copied = true;
-  } else if (current_.is_copied && result.rows() == 1) {
+  } else if (is_check(result)) {
     // Blocks with no live row count too.
     const std::uint64_t bytes = current_.piece.blocks * context_.database.facts.block_bytes;
     current_.bytes = std::max(current_.bytes, static_cast<double>(bytes));
@@ -92,25 +91,25 @@ void Copier::take_result(const Result& result) {
 
 // A statement that names a table which has changed can fail in any way.
 Kind Copier::obstacle_behind(const Failure& failure) {
-  const bool is_cancelled = failure.sqlstate == "57014";
-  if (failure.sqlstate == sqlstate::kLockNotAvailable || (is_cancelled && trip_.is_giving_way)) {
+  if (met_lock(failure, trip_.is_giving_way)) {
     return current_.is_garbled ? Kind::kChanged : Kind::kLocked;
   }
   const Source& source = *current_.piece.source;
   if (failure.sqlstate == sqlstate::kInsufficientPrivilege && !source.is_computed)
     return Kind::kDenied;
   bool is_intact = true;
-  if (!is_cancelled) {
+  if (failure.sqlstate != kCancelled) {
     const auto take = [&](const Result& result) {
-      if (result.rows() == 1) is_intact = result.value() == "t";
+      if (is_check(result)) is_intact = result.value() == "t";
+      if (result.has_failed() && result.failure().sqlstate.starts_with("42")) is_intact = false;
     };
     connection_.stream("SAVEPOINT trip;" + context_.statements.check(current_.piece), {{}, take},
                        nullptr);
     connection_.execute(kEndTrip);
   }
   if (!is_intact) return Kind::kChanged;
-  throw Failure{subst("could not read %s: %s", source.name, failure.message), failure.hint,
-                failure.detail};
+  throw explained({subst("could not read %s: %s", source.name, failure.message), failure.hint,
+                   failure.detail, failure.sqlstate});
 }
 
 // Once it gives way, it takes what the server has sent at once, or that would keep its lock.

@@ -68,7 +68,6 @@ class Copier : private Watcher {
     double least_bytes_per_row = 0;
     double bytes = 0;
     double charged_bytes = 0;
-    bool is_copied = false;
     bool is_garbled = false;
   } current_;
 };

@@ -157,7 +157,9 @@ void measure(RemoteDatabase& database, Inventory& inventory) {
   for (const auto& each : leaves) free.insert(each.first);
   for (const Oid id : inventory.busy) free.erase(id);
   const std::string sql = replaced(kSizes, "$1", sql_literal(app::array_of(free)));
-  for_each_row(database.connection.try_each({&sql, 1}, nullptr, {}).at(0), [&](app::Row row) {
+  const Result sizes = std::move(database.connection.try_each({&sql, 1}, nullptr, {}).at(0));
+  if (sizes.has_failed() && !met_lock(sizes.failure(), false)) throw explained(sizes.failure());
+  for_each_row(sizes, [&](app::Row row) {
     const auto id = row.take<Oid>();
     const std::uint64_t blocks = row.take<std::uint64_t>() / database.facts.block_bytes;
     row.fill(inventory.sources.at(id).may_have_large_values);

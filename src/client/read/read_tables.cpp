@@ -9,6 +9,7 @@
 namespace spind::client {
 namespace {
 
+using Attempt = Patience::Attempt;
 using Kind = app::Obstacle::Kind;
 // What one round trip reads.
 using Trip = std::vector<Piece>;
@@ -79,13 +80,13 @@ class Reader {
     std::vector<Piece> pieces = plan(needs_watch() && database_.lock_watch.start());
     connect(snapshot, pieces.size());
     // Locked tables are waited for only when there is nothing else to read.
-    for (bool is_repeat = false; !pieces.empty(); is_repeat = true) {
-      if (is_repeat && !database_.patience.wait()) break;
-      const Clock::time_point start = Clock::now();
-      const std::uint64_t before = rows_kept_;
-      pieces = read_round(trips_for(pieces));
-      if (is_repeat && rows_kept_ == before) database_.patience.spend(Clock::now() - start);
-    }
+    database_.patience.persist([&] {
+      const std::uint64_t before = progress_;
+      if (!pieces.empty()) pieces = read_round(trips_for(pieces));
+      return pieces.empty()       ? Attempt::kDone
+             : progress_ > before ? Attempt::kProgress
+                                  : Attempt::kFutile;
+    });
     for (const Piece& piece : pieces) harvests_[piece.table].obstacle = {Kind::kLocked};
     return std::move(harvests_);
   }
@@ -156,26 +157,27 @@ class Reader {
   }
 
   // Returns what is left of the pieces that met a lock.
-  std::vector<Piece> read_round(const std::vector<Trip>& trips) {
+  std::vector<Piece> read_round(std::vector<Trip> trips) {
     const auto report = [&] {
       threads_.report(context_.throttle.bytes_read(), blocks_ * database_.facts.block_bytes);
     };
+    // A foreign server gives each connection a snapshot of its own, so the first reads all those.
+    const auto shared = std::ranges::stable_partition(
+        trips, [](const Trip& trip) { return trip[0].source->is_computed; });
+    const auto threads = static_cast<unsigned>(std::min(others_.size() + 1, trips.size()));
     std::atomic<std::size_t> next = 0;
-    std::atomic<std::size_t> done = 0;
-    threads_.together(std::min(others_.size() + 1, trips.size()), [&](unsigned thread) {
-      // A foreign server gives each connection a snapshot of its own.
-      const auto is_first_only = [](const Trip& trip) { return trip[0].source->is_computed; };
+    std::atomic<unsigned> busy = threads;
+    threads_.together(threads, [&](unsigned thread) {
       Copier copier(context_, thread == 0 ? database_.connection : *others_[thread - 1], [&] {
         if (thread == 0) report();
       });
-      for (const Trip& trip : trips) {
-        if (thread == 0 && is_first_only(trip)) read_trip(copier, trip);
-      }
-      for (std::size_t n = next++; n < trips.size(); n = next++, ++done) {
-        if (!is_first_only(trips[n])) read_trip(copier, trips[n]);
+      for (auto own = trips.begin(); thread == 0 && own != shared.begin(); ++own)
+        read_trip(copier, *own);
+      for (std::size_t n = next++; n < shared.size(); n = next++) {
+        read_trip(copier, shared[static_cast<std::ptrdiff_t>(n)]);
       }
       copier.flush();
-      for (; thread == 0 && done < trips.size(); report()) {
+      for (--busy; thread == 0 && busy > 0; report()) {
         context_.leader.process.check_interrupts();
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
       }
@@ -218,7 +220,7 @@ class Reader {
       harvest.obstacle = obstacle;
     }
     harvest.add(outcome.harvest);
-    for (const engine::Chunk& chunk : outcome.harvest.chunks) rows_kept_ += chunk.rows;
+    if (obstacle.kind != Kind::kLocked || !outcome.harvest.chunks.empty()) ++progress_;
   }
 
   const CopyContext& context_;
@@ -232,15 +234,18 @@ class Reader {
   // For these, and the harvests.
   std::mutex mutex_;
   std::vector<Piece> put_off_;
-  std::uint64_t rows_kept_ = 0;
+  std::uint64_t progress_ = 0;
 };
 
 // A snapshot from before a migration would misread its tables.  Returns whether one has ended.
 bool wait_for_migration(RemoteDatabase& database, const std::vector<Oid>& busy) {
-  while (!busy.empty() && database.patience.wait()) {
-    if (busy_among(database, busy).size() < busy.size()) return true;
-  }
-  return false;
+  bool has_ended = false;
+  if (busy.empty()) return false;
+  database.patience.persist([&] {
+    has_ended = busy_among(database, busy).size() < busy.size();
+    return has_ended ? Attempt::kDone : Attempt::kFutile;
+  });
+  return has_ended;
 }
 
 }  // namespace
@@ -249,14 +254,15 @@ app::Contents read_tables(RemoteDatabase& database, Threads& threads, engine::Le
                           const app::Request& request) {
   std::optional<Snapshot> snapshot;
   Inventory inventory;
-  do {
+  for (int attempt = 1;; ++attempt) {
     snapshot.emplace(database.connection, leader.tuning.processes > 1);
     inventory = take_inventory(database, request);
-  } while (wait_for_migration(database, inventory.busy));
+    if (attempt == app::kMostSnapshots || !wait_for_migration(database, inventory.busy)) break;
+  }
 
   const engine::TokenMaker maker(leader.tuning.seed);
   // libpq holds a row twice.
-  const Statements statements(database.server(), inventory, maker,
+  const Statements statements(database.facts, inventory, maker,
                               engine::value_memory(leader.tuning.memory) / 2);
   Throttle throttle(database.facts.settings.read_bytes_per_second());
   const CopyContext context{database, leader, request.options, inventory, statements, throttle};

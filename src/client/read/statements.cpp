@@ -44,6 +44,21 @@ Strings fixed_printing() {
                     [](const app::Setting& each) { return setting(each.name, each.value); });
 }
 
+// A view's rows depend on the user's settings, and how they print must not.  So the settings that
+// differ are switched before the values of each row, and back after them.
+void print_with_fixed_settings(Strings& values, const Strings& users) {
+  Strings there;
+  Strings back;
+  for (std::size_t i = 0; i < users.size(); ++i) {
+    const auto& [name, fixed] = app::kFixedPrinting.at(i);
+    if (users[i] == fixed) continue;
+    there.push_back(setting(name, fixed));
+    back.push_back(setting(name, users[i]));
+  }
+  values.insert(values.begin(), there.begin(), there.end());
+  values.insert(values.end(), back.begin(), back.end());
+}
+
 // IS NULL would also be true of a row of nulls.
 std::string unless_null(const std::string& value, const std::string& result) {
   return subst("CASE WHEN pg_catalog.num_nulls(%s) OPERATOR(pg_catalog.=) 0 THEN %s END", value,
@@ -68,9 +83,9 @@ std::string range_of(const Piece& piece) {
 
 }  // namespace
 
-Statements::Statements(const Server& server, const Inventory& inventory,
+Statements::Statements(const ServerFacts& facts, const Inventory& inventory,
                        const engine::TokenMaker& maker, std::size_t most_bytes)
-    : server_(server), inventory_(inventory), maker_(maker), most_bytes_(most_bytes) {
+    : facts_(facts), inventory_(inventory), maker_(maker), most_bytes_(most_bytes) {
   const engine::Token random = maker.bytes(engine::kTextClass, "oversized");
   oversized_ = subst("oversized %s %s", random.high, random.low);
 }
@@ -155,17 +170,8 @@ std::string Statements::copy(const Piece& piece) const {
   std::ranges::for_each(inventory_.columns_of(piece.table), add);
   std::ranges::for_each(inventory_.tables[piece.table].nested, add);
 
-  std::string before;
-  std::string from =
-      subst("%s%s AS t%s", source.kind == 'p' ? "" : "ONLY ", source.name, range_of(piece));
-  // Its rows depend on the user's settings, and how they print must not.  So they are computed
-  // before the settings change.
-  if (source.is_computed && std::ranges::any_of(fields, &Field::is_printed)) {
-    before = subst("WITH t AS MATERIALIZED (SELECT %s FROM %s) ",
-                   join({names.begin(), names.end()}, ", "), from);
-    from = subst("t WHERE (SELECT pg_catalog.concat(pg_catalog.count(*), %s) FROM t) IS NOT NULL",
-                 join(fixed_printing(), ", "));
-  }
+  const bool needs_guards =
+      source.may_have_large_values && std::ranges::any_of(fields, &Field::may_be_large);
   Strings values;
   Strings guarded;
   for (const Field& field : fields) {
@@ -176,12 +182,21 @@ std::string Statements::copy(const Piece& piece) const {
                                                   "OPERATOR(pg_catalog.>) %2 THEN '%3' ELSE %1 END",
                                                   alias, most_bytes_, oversized_));
   }
-  std::string query = subst("%sSELECT %s FROM %s", before, join(values, ", "), from);
-  // Even an OFFSET of 0 keeps the guards from computing each value twice.
-  const bool needs_guards =
-      source.may_have_large_values && std::ranges::any_of(fields, &Field::may_be_large);
-  if (needs_guards || piece.rows_taken > 0) query += subst(" OFFSET %s", piece.rows_taken);
-  if (needs_guards) query = subst("SELECT %s FROM (%s) AS whole", join(guarded, ", "), query);
+  // Even an OFFSET of 0 has a subquery compute its values once, and before the query around it.
+  std::string from =
+      subst("%s%s AS t%s", source.kind == 'p' ? "" : "ONLY ", source.name, range_of(piece));
+  const bool switches_settings =
+      source.is_computed && std::ranges::any_of(fields, &Field::is_printed);
+  if (switches_settings) {
+    from =
+        subst("(SELECT %s FROM %s OFFSET 0) AS t", join({names.begin(), names.end()}, ", "), from);
+    print_with_fixed_settings(values, facts_.printing);
+  }
+  std::string query =
+      subst("SELECT %s FROM %s OFFSET %s", join(values, ", "), from, piece.rows_taken);
+  if (needs_guards || switches_settings) {
+    query = subst("SELECT %s FROM (%s) AS whole", join(guarded, ", "), query);
+  }
   return subst("COPY (%s) TO STDOUT (FORMAT binary)", query);
 }
 
@@ -192,10 +207,17 @@ std::string Statements::check(const Piece& piece) const {
     names.push_back(column.name);
   }
   const Source& source = *piece.source;
+  // A foreign table can change its types, and has no file to show it.
+  Strings tests{kAllHaveTheirFiles};
+  for (const app::ColumnEntry& column : inventory_.columns_of(piece.table)) {
+    if (!source.is_computed) break;
+    tests.push_back(subst("pg_typeof((NULL::%s).%s)::oid = %s", source.name,
+                          server_.quote(column.name), column.type));
+  }
   const bool is_leaf = inventory_.tables[piece.table].leaves.has_value();
   return (source.is_computed ? "SET LOCAL search_path = pg_catalog, pg_temp;" : "") +
          subst(kIsIntact, source.id, sql_literal(source.name), sql_literal(array_literal(names))) +
-         (is_leaf ? subst(kHasItsFile, source.id) : kAllHaveTheirFiles);
+         (is_leaf ? subst(kHasItsFile, source.id) : join(tests, " AND ")) + " AS is_intact";
 }
 
 }  // namespace spind::client

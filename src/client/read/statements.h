@@ -25,15 +25,15 @@ struct Piece {
 class Statements {
  public:
   // A value of more than `most_bytes` is replaced by oversized().
-  Statements(const Server& server, const Inventory& inventory, const engine::TokenMaker& maker,
+  Statements(const ServerFacts& facts, const Inventory& inventory, const engine::TokenMaker& maker,
              std::size_t most_bytes);
 
   // What must be in force for copy().
   [[nodiscard]] static std::string settings_for(const Source& source, const std::string& user_path);
   // The table's columns, and then those that are searched inside.
   [[nodiscard]] std::string copy(const Piece& piece) const;
-  // Yields whether the source is still as the snapshot knows it.  If not, the rows may be missing
-  // or be others.  It must follow the copy while that still holds its locks.
+  // Yields is_intact: whether the source is still as the snapshot knows it.  If not, the rows may
+  // be missing or be others.  It must follow the copy while that still holds its locks.
   [[nodiscard]] std::string check(const Piece& piece) const;
 
   [[nodiscard]] const std::string& oversized() const { return oversized_; }
@@ -49,7 +49,8 @@ class Statements {
   [[nodiscard]] Field field_for(const app::NestedEncoding& encoding,
                                 const std::string& value) const;
 
-  const Server& server_;
+  const ServerFacts& facts_;
+  const Server& server_ = facts_.server;
   const Inventory& inventory_;
   const engine::TokenMaker& maker_;
   std::size_t most_bytes_;

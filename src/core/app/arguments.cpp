@@ -73,7 +73,9 @@ Strings set_scope(Database& database, const Arguments& arguments, Request& reque
     });
   } else {
     names.insert(arguments.schemas.begin(), arguments.schemas.end());
-    request.schema_names.assign(names.begin(), names.end());
+    // The label and the options keep a pattern, so that runs stay comparable as tenants come and
+    // go.
+    request.schema_names = expand_patterns(database, {names.begin(), names.end()});
     request.schemas = find_schemas(database, request.schema_names);
     std::ranges::sort(request.schemas);
   }

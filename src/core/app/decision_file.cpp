@@ -18,6 +18,10 @@ constexpr const char* kMembers = R"(
     SELECT key, item #>> '{}' FROM jsonb_each(%s::jsonb), jsonb_path_query(value, 'lax $[*]') AS item
     WHERE item <> 'null')";
 
+constexpr const char* kNamedTables = R"(
+    SELECT nspname, relname, c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relname = ANY ($1::name[]) AND nspname = ANY ($1::name[]))";
+
 std::string line_for(const Binding& binding, const Decision& decision) {
   JsonObject line = plan::identity_of(binding);
   line.add("decision", name_of(decision.verdict));
@@ -27,14 +31,36 @@ std::string line_for(const Binding& binding, const Decision& decision) {
 
 Error bad_line(std::string text) { return {sqlstate::kInvalidParameter, {std::move(text)}}; }
 
+using TablesByName = std::map<std::pair<std::string, std::string>, Oid>;
+
+// All that have a name which some line mentions.  They get loaded.
+TablesByName tables_in(Reader& reader, const std::map<std::size_t, Answer>& lines) {
+  std::set<std::string> names;
+  for (const auto& [number, line] : lines) {
+    for (const Strings& member : line.rows) {
+      if (member.at(0).ends_with("_table") || member[0].ends_with("_schema"))
+        names.insert(member.at(1));
+    }
+  }
+  TablesByName tables;
+  Oids ids;
+  reader.database().query(kNamedTables, {array_literal({names.begin(), names.end()})},
+                          [&](Row row) {
+                            std::pair<std::string, std::string> name;
+                            row.fill(name.first, name.second);
+                            ids.insert(tables[name] = row.take<Oid>());
+                          });
+  reader.load(std::move(ids));
+  return tables;
+}
+
 // One line.  Each member is taken once, so that those which are left can be reported.
 class Entry {
  public:
-  Entry(Reader& reader, std::string_view line) : reader_(reader) {
-    if (!line.starts_with('{')) throw bad_line("it is no JSON object");
-    for (Strings& row : reader.database().read({}, subst(kMembers, sql_literal(line)))) {
-      members_[row.at(0)].push_back(std::move(row.at(1)));
-    }
+  Entry(Reader& reader, const TablesByName& tables, const Answer& line)
+      : reader_(reader), tables_(tables) {
+    if (line.error) throw Error(*line.error);
+    for (const Strings& row : line.rows) members_[row.at(0)].push_back(row.at(1));
     const NamedSide dep = side("dep");
     relationship = named_relationship(reader, with_path(dep), side("ref"));
     if (const std::optional<std::string> column = optional("condition_column")) {
@@ -87,13 +113,13 @@ class Entry {
   NamedSide side(const std::string& which) {
     const std::string schema = required(which + "_schema");
     const std::string name = required(which + "_table");
-    const Oid table = find_table(reader_.database(), schema, name);
-    if (table == 0) {
+    const auto table = tables_.find({schema, name});
+    if (table == tables_.end()) {
       const Catalog& catalog = reader_.catalog();
       throw bad_line(
           subst("relation %s.%s does not exist", catalog.quoted(schema), catalog.quoted(name)));
     }
-    return {table, list(which + "_columns")};
+    return {table->second, list(which + "_columns")};
   }
 
   NamedSide with_path(NamedSide dep) {
@@ -105,15 +131,34 @@ class Entry {
   }
 
   Reader& reader_;
+  const TablesByName& tables_;
   std::map<std::string, Strings> members_;
 };
 
-// Returns whether the line has a decision.
-bool check_comment(std::string_view line) {
-  if (line.starts_with(kHeading) && line.substr(kHeading.size()) != kFormat) {
-    throw bad_line("the file has a format that this version of spind does not know");
+// The members of each line that has a decision, or what is wrong with it, by its number.
+std::map<std::size_t, Answer> lines_of(Database& database, std::string_view file) {
+  std::map<std::size_t, Answer> lines;
+  std::vector<Query> queries;
+  for (std::size_t number = 1, faults = 0; !file.empty() && faults < kMostFaultsShown; ++number) {
+    const std::string_view line = trimmed(file.substr(0, file.find('\n')));
+    file.remove_prefix(std::min(file.find('\n'), file.size() - 1) + 1);
+    const bool is_newer = line.starts_with(kHeading) && line.substr(kHeading.size()) != kFormat;
+    if (line.starts_with('{')) {
+      lines[number];
+      queries.push_back({{}, subst(kMembers, sql_literal(line))});
+    } else if (is_newer || (!line.empty() && !line.starts_with('#'))) {
+      ++faults;
+      lines[number].error =
+          bad_line(is_newer ? "the file has a format that this version of spind does not know"
+                            : "it is no JSON object");
+    }
   }
-  return !line.empty() && !line.starts_with('#');
+  std::vector<Answer> answers = database.read_each(queries);
+  auto next = answers.begin();
+  for (auto& [number, line] : lines) {
+    if (!line.error) line = std::move(*next++);
+  }
+  return lines;
 }
 
 }  // namespace
@@ -148,12 +193,12 @@ std::int64_t import_decisions(Host& host, std::string_view file) {
   Reader reader(host);
   std::map<Relationship, Entry> entries;
   Strings faults;
-  for (std::size_t number = 1; !file.empty() && faults.size() < kMostFaultsShown; ++number) {
-    const std::string_view line = trimmed(file.substr(0, file.find('\n')));
-    file.remove_prefix(std::min(file.find('\n'), file.size() - 1) + 1);
+  const std::map<std::size_t, Answer> lines = lines_of(host.database, file);
+  const TablesByName tables = tables_in(reader, lines);
+  for (const auto& [number, line] : lines) {
+    if (faults.size() == kMostFaultsShown) break;
     try {
-      if (!check_comment(line)) continue;
-      Entry entry(reader, line);
+      Entry entry(reader, tables, line);
       const Binding binding = bound(reader, entry.relationship);
       const std::string mismatch = type_mismatch(binding);
       if (entry.verdict != Verdict::kRejected && !mismatch.empty()) throw bad_line(mismatch);

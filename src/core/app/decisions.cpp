@@ -22,9 +22,14 @@ void check_note(const Server& server, const std::string& note) {
   }
 }
 
+// A store outside the database has one user, whichever role that connects as.
+bool is_own(Host& host, const Decision& decision) {
+  return decision.role == host.database.role() || !host.store.is_in_database();
+}
+
 std::size_t remove_own(Host& host, const Relationship& relationship) {
   return host.store.decisions().remove({"dep_relid", relationship.dep}, [&](const Decision& each) {
-    return each.relationship == relationship && each.role == host.database.role();
+    return each.relationship == relationship && is_own(host, each);
   });
 }
 
@@ -68,7 +73,7 @@ Id declare(Host& host, const NamedSide& dep, const NamedSide& ref,
 void retract(Host& host, Id id) {
   const Oid role = host.database.role();
   Shelf<Decision>& decisions = host.store.decisions();
-  if (decisions.remove({"id", id}, [&](const Decision& each) { return each.role == role; }) > 0)
+  if (decisions.remove({"id", id}, [&](const Decision& each) { return is_own(host, each); }) > 0)
     return;
   if (decisions.find({"id", id}).empty() && remove_own(host, look_up(host, id)) > 0) return;
   throw Error(sqlstate::kUndefinedObject,

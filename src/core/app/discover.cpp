@@ -48,7 +48,7 @@ void discover(Host& host, Request request, const std::function<void(const Result
   } catch (const engine::TooManyCandidates& error) {
     throw too_many_candidates(error.facts(), request.options.budgets);
   }
-  report_search(database, reading.engine.report());
+  const bool is_narrowed = report_search(database, request, reading.engine.report());
   if (ranking) {
     ranking->rank(leader, reading.engine,
                   [&](const rank::Facts& facts) { return count_by_query(host, reading, facts); });
@@ -61,7 +61,7 @@ void discover(Host& host, Request request, const std::function<void(const Result
 
   leader.enter(engine::Phase::kStore);
   if (request.store) start_run(host, records.run);
-  Totals totals{.tables = contents.tables.size()};
+  Totals totals{.tables = contents.tables.size(), .is_narrowed = is_narrowed};
   std::int64_t room = request.options.search == engine::Search::kAuto
                           ? kMostStoredByDefault
                           : std::numeric_limits<std::int64_t>::max();

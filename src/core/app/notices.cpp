@@ -9,6 +9,14 @@ const char* where_listed(const Request& request) {
   return request.store ? "spind_skipped lists all that was left out." : "";
 }
 
+// Whoever leaves all as it is needs no advice on what costs no suggestion.
+bool is_for_suggestions_alone(const Request& request) {
+  const engine::Options& options = request.options;
+  return request.store && options.for_suggestions && options.max_arity == engine::kAnyArity &&
+         !options.include_empty && options.budgets.candidates == engine::Budgets{}.candidates &&
+         options.budgets.unary_results == engine::Budgets{}.unary_results;
+}
+
 std::string list_skipped(const Server& server, std::span<const Skipped> all) {
   Strings lines = spell_each(all.first(std::min(all.size(), kMostNamed)), [&](const Skipped& each) {
     return subst("%s.%s%s: %s", server.quote(each.schema), server.quote(each.table),
@@ -66,14 +74,16 @@ void report_omissions(Database& database, const Request& request, const Omission
                    list_skipped(database.server(), all.last(omissions.nested_cuts))});
 }
 
-void report_search(Database& database, const engine::Report& report) {
-  if (report.kept_likeliest || report.cut_empty_columns) {
+bool report_search(Database& database, const Request& request, const engine::Report& report) {
+  const bool is_narrowed = report.kept_likeliest || report.cut_empty_columns || report.narrowed_at;
+  const bool advises = !is_for_suggestions_alone(request);
+  if (advises && (report.kept_likeliest || report.cut_empty_columns)) {
     database.notice({subst("kept only each %scolumn's likeliest parents among keys",
                            report.kept_likeliest ? "" : "empty "),
                      "Raise the budget, or use search => 'all', to list them all.",
                      R"(There are more unary dependencies than "spind.result_budget" allows.)"});
   }
-  if (const unsigned arity = report.narrowed_at.value_or(0); arity > 0) {
+  if (const unsigned arity = report.narrowed_at.value_or(0); advises && arity > 0) {
     database.notice(
         {subst("from arity %s on, searched only for dependencies into keys", arity),
          R"(Raise "spind.search_budget", or use search => 'all', to search further.)",
@@ -89,6 +99,7 @@ void report_search(Database& database, const engine::Report& report) {
                            counted(report.tables_with_unknown_keys, "table", "tables")),
                      R"(Declare the keys, or raise "spind.search_budget".)"});
   }
+  return is_narrowed && !advises;
 }
 
 void report_outcome(Database& database, const Request& request, const Omissions& omissions,
@@ -105,8 +116,13 @@ void report_outcome(Database& database, const Request& request, const Omissions&
         totals.missing_keys > 0U ? "; see spind_fk_suggestions and spind_inds" : "; see spind_inds";
   }
   if (request.store && totals.stored < totals.results) {
-    closing.detail = subst(
-        "spind_inds keeps the first %s. With search => 'all' it keeps every one.", totals.stored);
+    closing.detail = subst("spind_inds keeps the first %s.", totals.stored);
+    if (!is_for_suggestions_alone(request))
+      closing.detail += " With search => 'all' it keeps every one.";
+  }
+  if (totals.is_narrowed) {
+    closing.detail =
+        join({closing.detail, "The search left out dependencies that cannot be suggestions."}, " ");
   }
   if (omissions.unopened_columns > 0) {
     closing.hint =

@@ -14,13 +14,14 @@ namespace spind::app {
 void report_omissions(Database& database, const Request& request, const Omissions& omissions,
                       bool has_tables);
 
-// Where `auto` held back.
-void report_search(Database& database, const engine::Report& report);
+// Where `auto` held back.  Returns whether it has left some of that for the closing notice to say.
+bool report_search(Database& database, const Request& request, const engine::Report& report);
 
 struct Totals {
   std::uint64_t tables = 0;
   std::uint64_t results = 0;
   std::uint64_t stored = 0;
+  bool is_narrowed = false;
   // Absent if the run made no suggestions.
   std::optional<std::uint64_t> missing_keys{};
   std::uint64_t broken_keys = 0;

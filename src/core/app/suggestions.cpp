@@ -9,6 +9,19 @@
 
 namespace spind::app {
 
+namespace {
+
+// What is broken, what has orphans, what can be enforced, what can only be watched, and guesses.
+int urgency_of(const plan::Suggestion& suggestion) {
+  const Evidence& evidence = suggestion.evidence;
+  if (evidence.is_broken) return 0;
+  if (evidence.score.value_or(1) < kMediumScore && !suggestion.decision) return 4;
+  if (evidence.tally.orphan_rows > 0) return 1;
+  return suggestion.status != plan::Status::kMonitorOnly ? 2 : 3;
+}
+
+}  // namespace
+
 std::vector<Chosen> chosen_parents(Reader& reader) {
   const plan::Registry& registry = reader.registry();
   std::map<Relationship, std::pair<Id, const Evidence*>> newest;
@@ -31,7 +44,9 @@ std::vector<Chosen> chosen_parents(Reader& reader) {
     const ForeignKey* key = plan::constraint_for(*binding);
     const bool is_unvalidated = key != nullptr && !key->is_valid;
     const bool is_approved = registry.is_approved(sides);
-    if (!evidence->is_suggested && !is_unvalidated && !is_approved) continue;
+    const bool is_suggested =
+        evidence->is_suggested && !contains(evidence->reasons, kDecidedByHand);
+    if (!is_suggested && !is_unvalidated && !is_approved) continue;
     // A constraint that is in doubt must not hide the finding against it.
     const bool is_urgent = is_unvalidated || (evidence->finding == Finding::kBrokenConstraint);
     rivals[{sides.dep, sides.dep_attnums, sides.condition, shown_subpath(sides.subpath)}].emplace(
@@ -69,7 +84,7 @@ std::vector<plan::Suggestion> suggestions(Reader& reader) {
                       decision != nullptr ? std::optional(decision->verdict) : std::nullopt});
   }
   std::ranges::sort(listed, {}, [](const plan::Suggestion& each) {
-    return std::tuple(!each.evidence.is_broken, -each.evidence.score.value_or(0), each.id);
+    return std::tuple(urgency_of(each), -each.evidence.score.value_or(0), each.id);
   });
   return listed;
 }

@@ -8,6 +8,9 @@
 
 namespace spind::app {
 
+// The reason of evidence that rests on nothing else.
+inline constexpr const char* kDecidedByHand = "it was accepted or declared by hand";
+
 struct Chosen {
   Id id;
   Binding binding;

@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "core/app/scan/sharing.h"
 #include "core/app/scan/stocktaking.h"
 #include "pg/catalog/citus.h"
 #include "pg/catalog/locks.h"
@@ -21,9 +22,6 @@ extern "C" {
 
 namespace spind::pg {
 namespace {
-
-// Where tables change all the time, no snapshot may suit them all.
-constexpr int kMostAttempts = 4;
 
 const char* reason_at_start(const Obstacle& obstacle) {
   if (obstacle.kind != Obstacle::Kind::kChanged) return obstacle.reason();
@@ -156,7 +154,7 @@ Inventory take_inventory(const Request& request) {
   for (int attempt = 1;; ++attempt) {
     Builder builder(request, patience);
     Inventory inventory = builder.build();
-    if (!builder.is_outdated() || IsolationUsesXactSnapshot() || attempt == kMostAttempts) {
+    if (!builder.is_outdated() || IsolationUsesXactSnapshot() || attempt == app::kMostSnapshots) {
       return inventory;
     }
     patience = inventory.patience;

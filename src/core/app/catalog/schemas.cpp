@@ -17,6 +17,14 @@ constexpr const char* kSchemas = R"(
                 THEN to_regnamespace(quote_ident(name))::oid END
     FROM unnest($1::text[]) name)";
 
+constexpr const char* kMatches = R"(
+    SELECT DISTINCT coalesce(nspname::text, name) COLLATE "C"
+    FROM unnest($1::text[]) name LEFT JOIN pg_namespace
+      ON name ~ '[*%]' AND name NOT IN (SELECT nspname::text FROM pg_namespace)
+     AND nspname LIKE replace(replace(replace(name, '!', '!!'), '_', '!_'), '*', '%') ESCAPE '!'
+     AND nspname !~ '^pg_' AND nspname NOT IN ('information_schema', 'spind_internal')
+    ORDER BY 1)";
+
 constexpr const char* kSchemaNames = R"(
     SELECT nspname, lower(nspname::text COLLATE "default"), lower($1) FROM pg_namespace ORDER BY 1)";
 
@@ -103,12 +111,22 @@ std::string hint_for(Database& database, const std::string& typed) {
 
 }  // namespace
 
+Strings expand_patterns(Database& database, const Strings& names) {
+  Strings schemas;
+  database.query(kMatches, {array_literal(names)},
+                 [&](Row row) { row.fill(schemas.emplace_back()); });
+  return schemas;
+}
+
 std::vector<Oid> find_schemas(Database& database, const Strings& names) {
   std::vector<Oid> ids;
   database.query(kSchemas, {array_literal(names)}, [&](Row row) { row.fill(ids.emplace_back()); });
   const auto missing = std::ranges::find(ids, 0);
   if (missing == ids.end()) return ids;
   const std::string& name = names.at(missing - ids.begin());
+  if (name.find_first_of("*%") != name.npos) {
+    throw Error("3F000", {subst(R"(no schema matches "%s")", name), "Letter case matters."});
+  }
   throw Error("3F000", {subst(R"(schema "%s" does not exist)", name), hint_for(database, name)});
 }
 

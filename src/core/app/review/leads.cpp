@@ -151,7 +151,8 @@ void add_remembered(Docket& docket, Leads& leads) {
     if (count.run_id > known.run_id) known = std::move(count);
   });
   for (const auto& [then, count] : newest) {
-    if (!count.score || count.change == Change::kGone) continue;
+    // Only a decision gives certainty, and it may have been retracted.
+    if (!count.score || count.score == 1.0 || count.change == Change::kGone) continue;
     const Relationship sides = successor_of(docket.reader, count);
     const Evidence* now = docket.find(sides);
     if ((sides != then && newest.contains(sides)) || !was_read(docket, sides) ||

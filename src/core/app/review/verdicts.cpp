@@ -65,7 +65,7 @@ class Inquiry {
     }
     if (lead_.is_approved) {
       score = 1;
-      row_.reasons.emplace_back("it was accepted or declared by hand");
+      row_.reasons.emplace_back(kDecidedByHand);
     }
     // The selector's value may be only in rows that have no id.
     if (sides.is_polymorphic() && row_.tally.total == 0) score = 0;

@@ -9,6 +9,9 @@
 
 namespace spind::app {
 
+// Where tables change all the time, no snapshot may suit them all.
+inline constexpr int kMostSnapshots = 4;
+
 // So few are soon read, even if they have no live row.
 inline constexpr std::uint64_t kMostBlocksPerLock = 1024;
 
