@@ -66,10 +66,11 @@ COMMENT ON FUNCTION @extschema@.spind_export(text, text, regclass) IS
     'the results as a migration (sql, sql_transaction, sql_down, rails, django, alembic), '
     'or as decisions, json, mermaid, dot, dbml, dbt, tbls or metanome';
 
+-- With around in the same place, untyped arguments choose the first form.
 CREATE OR REPLACE FUNCTION @extschema@.spind_export(
-    format text, ids bigint[], label text DEFAULT NULL, around regclass DEFAULT NULL) RETURNS text
+    format text, ids bigint[], around regclass DEFAULT NULL, label text DEFAULT NULL) RETURNS text
 LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'spind_export_ids';
-COMMENT ON FUNCTION @extschema@.spind_export(text, bigint[], text, regclass) IS
+COMMENT ON FUNCTION @extschema@.spind_export(text, bigint[], regclass, text) IS
     'the same for just these suggestions';
 
 -- The queries that spind prints name the first, and those that it runs the second.

@@ -170,11 +170,11 @@ BEGIN
     END LOOP;
     EXECUTE 'GRANT SELECT ON @extschema@.spind_runs TO ' || current_setting('spind_update.readers');
     -- The second form of spind_export is for those who may call the first.
-    REVOKE EXECUTE ON FUNCTION @extschema@.spind_export(text, bigint[], text, regclass) FROM PUBLIC;
+    REVOKE EXECUTE ON FUNCTION @extschema@.spind_export(text, bigint[], regclass, text) FROM PUBLIC;
     FOR reader IN SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
                   FROM pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner)))
                   WHERE oid = '@extschema@.spind_export(text, text, regclass)'::regprocedure LOOP
-        EXECUTE 'GRANT EXECUTE ON FUNCTION @extschema@.spind_export(text, bigint[], text, regclass) TO ' || reader;
+        EXECUTE 'GRANT EXECUTE ON FUNCTION @extschema@.spind_export(text, bigint[], regclass, text) TO ' || reader;
     END LOOP;
     IF current_setting('spind_update.planners') <> '' THEN
         REVOKE EXECUTE ON FUNCTION @extschema@.spind_ddl FROM PUBLIC;

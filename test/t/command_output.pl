@@ -44,8 +44,8 @@ fails_with([ 'suggest', '--colour' ], qr/unknown or ambiguous option --colour$tr
 fails_with([ 'suggest', '-d' ], qr/option --dbname needs a value$try_help/, 'no value');
 fails_with([ 'suggest', '--nested' ], qr/option --nested does not apply to "suggest"$try_help/, 'a stray option');
 fails_with([ 'suggest', '--format=xml' ], qr/format "xml" is none of .*$try_help/, 'an unknown format');
-fails_with(['ddl'], qr/too few arguments\nspind: hint: Usage: spind ddl .* ID/, 'no id');
-fails_with([qw(suggest shop)], qr/unexpected argument "shop"\n.*-d DATABASE.*/, 'a database without -d');
+fails_with(['ddl'], qr/"ddl" needs ids, or a filter such as .*$try_help/, 'no id');
+fails_with([qw(suggest shop)], qr/"shop" is not the id of a suggestion\n.*needs -d.*/, 'a database without -d');
 fails_with([qw(ddl orders)], qr/"orders" is not the id of a suggestion\n.*/, 'a name for an id');
 fails_with([qw(discover --threshold 90%)], qr/--threshold needs a share such as 0\.9, not "90%"$try_help/, 'no share');
 fails_with([ 'discover', "--jobs=$_" ], qr/--jobs needs a number from 1 to 64, not "$_"$try_help/, "--jobs=$_")

@@ -14,7 +14,7 @@ my $IS_HELD = q{SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid)
 sub cancels { return scalar(() = PostgreSQL::Test::Utils::slurp_file($node->logfile) =~ /due to user request/g) }
 
 {
-    my $run = start_slowly(qw(--no-store -q --set=spind.read_rate=500kB));
+    my $run = start_slowly(qw(--no-store -q --set=spind.read_rate=500kB --set=spind.lock_wait=1min));
     wait_for($IS_HELD);
     sql('ALTER TABLE shop.lines ALTER place SET DEFAULT 1');
     is(finish($run)->{out} . $run->{error}, $FOUND, 'a table is read on from the row at which it gave way');
@@ -99,6 +99,19 @@ leaves_all_as_it_was('that');
     fails_with([ qw(discover -q shop), @reader ],
         qr/could not create a temporary file in "\/nonexistent": No such file or directory\n.*TMPDIR.*/, 'no place for them');
 }
+
+{
+    sql(q{CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+          CREATE FOREIGN TABLE shop.later (id int) SERVER files OPTIONS (program 'seq 5');
+          CREATE VIEW shop.early AS SELECT 1 AS one FROM pg_sleep(1)});
+    my $run = start_spind(qw(discover --no-store -t shop.early -t shop.later));
+    wait_for(q{SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'});
+    sql('ALTER FOREIGN TABLE shop.later ALTER id TYPE real');
+    like(finish($run)->{error}, qr/shop.later: dropped, truncated, rewritten or altered/, 'a foreign table whose type changes');
+}
+
+fails_with([qw(discover -q -t shop.early --set=statement_timeout=200ms)],
+    qr/could not read shop.early: .*statement timeout\n.*statement_timeout=0.*/, 'a timeout');
 
 sql(q{CREATE VIEW shop.failing AS SELECT 1 / (id - id) AS quotient FROM shop.customers});
 fails_with([qw(discover -q -t shop.failing)], qr/could not read shop.failing: division by zero/, 'a view that fails');

@@ -2,6 +2,7 @@
 use strict;
 use warnings;
 use Command;
+use List::Util;
 use Outside;
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
@@ -75,6 +76,11 @@ huge,body,"a value needs more memory than ""spind.work_mem"" allows"
 parents,secret,permission denied
 END
 
+spind(qw(reject --table=lines --label=shop), @reader);
+prints([qw(suggest --label=shop)], qr/\A(?!.*shop.lines).*shop.orders/s, 'the decisions in a file count for any role');
+spind('retract', spind(qw(list decisions))->{out} =~ /^ *(\d+) /mg);
+prints([ qw(list decisions), @reader ], qr/\ANo decisions/, 'which can take them back');
+
 $node->backup('base');
 my $standby = PostgreSQL::Test::Cluster->new('standby');
 $standby->init_from_backup($node, 'base', has_streaming => 1);
@@ -102,10 +108,13 @@ sub round_trips
            SELECT format('CREATE TABLE many.t%s AS SELECT CASE WHEN random() < 0.5 THEN upper(code) ELSE code END
                           AS code_id FROM many.codes', n) FROM generate_series(1, $tables) n \\gexec});
     my ($folder, $socket) = (PostgreSQL::Test::Utils::tempdir_short(), '.s.PGSQL.' . $node->port);
-    my ($out) = run_command([ 'scripts/lib/slow-link.pl', 20, "$folder/$socket", $node->host . "/$socket",
-                              qw(spind discover many --jobs=1 --host), $folder, "--state=$folder/state" ]);
+    my @far = ('scripts/lib/slow-link.pl', 20, "$folder/$socket", $node->host . "/$socket", 'spind');
+    my ($out) = run_command([ @far, qw(discover many --jobs=1 --host), $folder, "--state=$folder/state" ]);
     is(scalar(() = $out =~ /code_id/g), $tables, "$tables broken references, each of which takes queries");
-    return $out =~ /^(\d+) round trips/m ? $1 : die $out;
+    spind(qw(accept --status=needs_cleanup), "--state=$folder/state");
+    $out .= (run_command([ @far, qw(import --host), $folder, "$folder/state", "--state=$folder/other" ]))[0];
+    like($out, qr/^Imported $tables decisions/m, 'and as many decisions');
+    return List::Util::sum($out =~ /^(\d+) round trips/mg);
 }
 cmp_ok(round_trips(60), '<', round_trips(2) + 20, 'their round trips do not add up');
 

@@ -9,7 +9,8 @@ namespace spind::client {
 
 Id id_in(const std::string& word) {
   if (const std::optional<Id> id = whole_number<Id>(word)) return *id;
-  throw Failure{'"' + word + "\" is not the id of a suggestion", "\"spind suggest\" lists them."};
+  throw Failure{'"' + word + "\" is not the id of a suggestion",
+                R"("spind suggest" lists them. A database needs -d before it.)"};
 }
 
 NamedSide side_at(Service& service, const Options& options, std::size_t place) {

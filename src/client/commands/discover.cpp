@@ -92,8 +92,8 @@ int discover(Service& service, const Options& options) {
 }
 
 int suggest(Service& service, const Options& options) {
-  require_results(service);
   const Filter filter(service, options, options.arguments);
+  require_results(service);
   const Layout layout = !options.arguments.empty() ? Layout::kSingly
                         : filter.is_given()        ? Layout::kInEntries
                                                    : Layout::kAllInEntries;

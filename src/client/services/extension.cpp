@@ -171,8 +171,8 @@ class ExtensionService : public Service, SearchIndex, Scheduler {
                    pass(format, label, if_given(around)))
           .value();
     }
-    return query("SELECT @extschema@.spind_export($1::text, $2::bigint[], $3::text, $4::regclass)",
-                 pass(format, ids, label, if_given(around)))
+    return query("SELECT @extschema@.spind_export($1::text, $2::bigint[], $3::regclass, $4::text)",
+                 pass(format, ids, if_given(around), label))
         .value();
   }
 

@@ -101,7 +101,7 @@ SPIND_FUNCTION(spind_export_ids) {
   for (const std::optional<Datum>& id : elements_of(call.required(1, "ids"))) {
     if (id) ids.push_back(DatumGetInt64(*id));
   }
-  export_keys(call, {call.text(2), call.table(3), std::move(ids)});
+  export_keys(call, {call.text(3), call.table(2), std::move(ids)});
 }
 
 SPIND_FUNCTION(spind_accept) { decide(call, model::Verdict::kAccepted); }
