@@ -57,6 +57,11 @@ sql(slurp_file('test/upgrade/soft_delete.sql'));
 is(sql('SELECT max(deleted_orphan_rows) FROM spind_fk_suggestions'), 56, 'deleted rows have orphans');
 like(sql(q{SELECT * FROM spind_decisions WHERE decision = 'declared'}),
     qr/\|app\|renamed\|\{second,tenant\}\|app\|a "parent"\|/, 'a decision has followed the renames');
+# The history of the old table has the id that the new one took over.
+sql(q{SET ROLE keeper;
+      ALTER TABLE app.photos RENAME TO old_photos;
+      CREATE TABLE app.photos AS TABLE app.old_photos;
+      SELECT count(*) FROM spind_check()});
 
 take_dump('--format=custom');
 empty_copy();

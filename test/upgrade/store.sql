@@ -39,12 +39,13 @@ INSERT INTO orders (id, customer_id) VALUES (1, 7);
 DROP TABLE doomed;
 SELECT count(*) FROM spind_discover('app', nested => true);
 
--- These would mislead anything that remembers the names that were current at a decision.
+-- These would mislead anything that remembers the names that were current at a decision.  The new
+-- table lacks a column, or it would count as swapped in.
 ALTER TABLE child RENAME first TO swap;
 ALTER TABLE child RENAME second TO first;
 ALTER TABLE child RENAME swap TO second;
 ALTER TABLE child RENAME TO renamed;
-CREATE TABLE child (first int, second int, tenant int);
+CREATE TABLE child (second int, tenant int);
 SELECT count(*) FROM spind_check();
 SELECT count(*) FROM spind_discover(tables => '{posts, likes}', search => 'all', label => 'few');
 

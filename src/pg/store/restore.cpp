@@ -229,6 +229,21 @@ class Restore {
              });
   }
 
+  // Whether it is of a table that was swapped out, and its id has followed the name.
+  bool has_passed_on_its_id(const model::Count& count) {
+    const auto is_named = [](Oid table, const std::string& schema, const std::string& name) {
+      const std::optional<RelationFacts> facts = describe_relation(table);
+      return facts && facts->schema == schema && facts->name == name;
+    };
+    const model::Names& names = count.names;
+    return std::ranges::any_of(store_.ids().find({"id", count.id}), [&](const auto& now) {
+      const Relationship& sides = now.relationship;
+      return (sides.dep != count.relationship.dep || sides.ref != count.relationship.ref) &&
+             is_named(sides.dep, names.dep_schema, names.dep_table) &&
+             is_named(sides.ref, names.ref_schema, names.ref_table);
+    });
+  }
+
   void add(model::Count count) {
     const auto is_its = [&](const model::Run& run) { return run.started_at == count.counted_at; };
     const bool belongs = count.is_check ? store_.runs().find({"run_id", count.run_id}).empty()
@@ -239,7 +254,8 @@ class Restore {
       fail();
     }
     store_.move_past(kRunSequence, count.run_id);
-    if (is_attached(count.relationship)) count.id = id_for(count.relationship, count.id);
+    if (is_attached(count.relationship) && !has_passed_on_its_id(count))
+      count.id = id_for(count.relationship, count.id);
     store_.counts().remove({"id", count.id}, [&](const model::Count& other) {
       return other.run_id == count.run_id &&
              host_.database.access(other.relationship.dep, other.relationship.dep_attnums) ==
