@@ -6,6 +6,7 @@
 #include "client/commands/commands.h"
 #include "client/commands/entries.h"
 #include "client/formats/data.h"
+#include "client/formats/respelling.h"
 #include "client/formats/script.h"
 #include "client/formats/utf8.h"
 #include "client/output.h"
@@ -62,7 +63,7 @@ std::string plans_as_json(Service& service, const Options& options, Rows& keys) 
   }
   const bool has_values = options.has("values");
   JsonObject scripts;
-  std::map<Cell, std::string> obstacles;
+  std::map<Cell, Cell> obstacles;
   for (auto& [id, plan] : service.plans(ids, {})) {
     if (!has_values) remove_values(plan);
     const std::string script = plan.failure ? subst("-- No plan: %s\n", printable(*plan.failure))
@@ -73,9 +74,8 @@ std::string plans_as_json(Service& service, const Options& options, Rows& keys) 
   }
   for (Cells& cells : keys.cells) {
     const Row key(keys.headings, cells);
-    if (!key["held_back"] && obstacles.contains(key["id"])) {
-      cells[place_of(keys.headings, "held_back")] = obstacles[key["id"]];
-    }
+    Cell& held_back = cells[place_of(keys.headings, "held_back")];
+    held_back = held_back ? respelled(*held_back) : obstacles[key["id"]];
     if (!is_valid_utf8(key.text("identity"))) cells[place_of(keys.headings, "identity")].reset();
   }
   return scripts.text();

@@ -4,8 +4,19 @@
 const fileName = ending =>
     `${data.summary.database.replace(/[^\p{L}\p{N}_]+/gu, '_') || 'spind'}-${ending}`;
 const decidedHere = () => relationships.filter(draftOn);
-const accepted = () =>
-    relationships.filter(key => decisionOn(key) === 'accepted' && data.plans[key.id]);
+
+// Each with why it is held back, or null.  Two plans for one column give their keys one name.
+function accepted() {
+  const taken = new Set();
+  const keys = relationships.filter(key => decisionOn(key) === 'accepted' && data.plans[key.id]);
+  return keys.map(key => {
+    const columns = JSON.stringify([key.dep, key.dep_columns]);
+    const why = key.held_back ??
+        (taken.has(columns) ? 'its columns get another key first; write a new report then' : null);
+    if (!why) taken.add(columns);
+    return {key, why};
+  });
+}
 
 // Only those made here: the others may have changed since the report was written.
 function decisionsFile() {
@@ -21,10 +32,10 @@ function decisionsFile() {
 const asComment = text => text.trimEnd().replace(/^/gm, '-- ');
 
 function script() {
-  const parts = accepted().map(key => {
+  const parts = accepted().map(({key, why}) => {
     const plan = data.plans[key.id].trimEnd();
     return `${asComment(`${key.id}: ${title(key).text}`)}\n` +
-        (key.held_back ? asComment(`Not run, because ${key.held_back}.\n${plan}`) : plan);
+        (why ? asComment(`Not run, because ${why}.\n${plan}`) : plan);
   });
   const heading = asComment(`The accepted foreign keys of ${data.summary.database}, as planned at ${
       minute(data.summary.written_at)}.\nRead them, then run this with autocommit on.`);
@@ -39,20 +50,21 @@ function download(name, text) {
 
 byId('open-downloads').onclick = () => {
   const made = decidedHere().length;
-  const held = accepted().filter(key => key.held_back).length;
+  const held = accepted().filter(({why}) => why).length;
   const live = accepted().length - held;
   byId('decisions-text').textContent = made === 0 ?
       'You have decided nothing in this page yet.' :
       `Only this browser has the ${counted(made, 'decision')} made here. To store them:`;
-  byId('script-text').textContent = live + held === 0 ?
-      'No suggestion is accepted yet.' :
-      `It adds ${counted(live, 'accepted key')}. ` +
-          (held > 0 ? `The plans of ${held} more are commented out, each with the reason. ` : '') +
-          'Read it, then run:';
+  byId('script-text').textContent = [
+    live > 0 ? `It adds ${counted(live, 'accepted key')}.` : 'No accepted key can be added now.',
+    held > 0 && `It has ${counted(held, 'plan')} only as comments, with the reason.`,
+    live > 0 && 'Read it, then run:',
+  ].filter(Boolean).join(' ');
   byId('decisions-command').textContent = `spind import ${fileName('decisions.txt')}`;
   byId('script-command').textContent = `psql -v ON_ERROR_STOP=1 -f ${fileName('keys.sql')}`;
   byId('decisions-command').hidden = byId('download-decisions').disabled = made === 0;
-  byId('script-command').hidden = byId('download-script').disabled = live + held === 0;
+  byId('script-command').hidden = live === 0;
+  byId('download-script').disabled = live + held === 0;
   byId('downloads').showModal();
 };
 byId('download-decisions').onclick = () => download(fileName('decisions.txt'), decisionsFile());

@@ -76,12 +76,12 @@ void add_changes(Rows& keys, const Rows& changes, bool has_values) {
 }
 
 void add_notes(Rows& keys, const Rows& decisions) {
-  std::map<Cells, Row> newest;
-  for (const Row& row : decisions.each())
-    newest.insert_or_assign({row["id"], row["decision"]}, row);
+  const auto decided = [](const Row& row) { return std::pair(names_in(row), row["decision"]); };
+  std::map<std::pair<Cells, Cell>, Row> newest;
+  for (const Row& row : decisions.each()) newest.insert_or_assign(decided(row), row);
   for (const char* column : {"note", "decided_by"}) {
     keys.add_column({column}, [&](const Row& key) {
-      const auto found = newest.find({key["id"], key["decision"]});
+      const auto found = newest.find(decided(key));
       return found != newest.end() ? found->second[column] : Cell();
     });
   }

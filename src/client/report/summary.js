@@ -18,6 +18,11 @@ function showOrigin({database, runs, version, written_at, has_values}) {
   byId('has-values').hidden = !has_values;
 }
 
+function captionOf(value, count) {
+  if (value.endsWith('_orphans')) return `with ${inWords(value)}`;
+  return value === 'guess' && count > 1 ? 'guesses' : inWords(value);
+}
+
 // Each count is a button that lists what it counts.
 function chips(filter, values) {
   return values.flatMap(value => {
@@ -27,8 +32,7 @@ function chips(filter, values) {
         setFilters({state: '', change: '', [filter]: view.filters[filter] === value ? '' : value});
     const button = element(
         'button', {className: value, title: states[value] ?? '', onclick},
-        element('strong', {}, number(count)), ' ',
-        value === 'guess' && count > 1 ? 'guesses' : inWords(value));
+        element('strong', {}, number(count)), ' ', captionOf(value, count));
     onUpdate(['filters'], () => button.ariaPressed = view.filters[filter] === value);
     return [button];
   });

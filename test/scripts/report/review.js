@@ -31,6 +31,10 @@ function makeHistory({name, spind, sql, idOf}) {
     }
     discover();
   }
+  sql('CREATE TABLE app.partners (LIKE app.firms INCLUDING ALL); INSERT INTO app.partners TABLE app.firms');
+  spind('declare', 'app.offices', 'firm_id', 'app.partners', 'id');
+  const declared = JSON.parse(spind('list', 'decisions', '--format=json')).at(-1);
+  spind('recount', `${declared.id}`);
   // Which guesses score low changes with each fit of the ranking.
   if (name === 'extended') {
     sql(`UPDATE spind_internal.evidence SET score = 0.3, is_suggested = true
@@ -41,7 +45,7 @@ function makeHistory({name, spind, sql, idOf}) {
 async function read(report) {
   const {page} = report;
   await report.shows('#rows tr:nth-child(-n+3)', /broken[^]*broken[^]*ledger1 \(author_id\)/);
-  await report.shows('#changes', /3 more orphans\s*4 new\s*4 gone\s*1 fewer orphans/);
+  await report.shows('#changes', /3 with more orphans\s*4 new\s*4 gone\s*1 with fewer orphans/);
   await page.click('#changes .gone');
   await report.shows('#detail', /^app.ledger80[^]*gone: /);
   await page.click('#states .rejected');
@@ -89,6 +93,9 @@ async function decide(report) {
   await page.click('button:text("Accept 3 undecided")');
   await find('ledger1.');
   await page.click('button:text("Accept all 4")');
+  await report.row('book_id').click();
+  await page.fill('#note', 'enforced by the time of the next report');
+  await report.press('Enter');
   await page.reload();
   await report.shows('#progress', /, 17 to import$/);
 }
@@ -101,14 +108,17 @@ async function review(report, name) {
   spind('report', '-o', file);
   assert.doesNotMatch(readFileSync(file, 'utf8'), /(?<![\d.])9?31337\b/);
   await report.open(file);
-  await report.shows('#progress', /^3 of \d+ decided$/);
+  await report.shows('#progress', /^4 of \d+ decided$/);
   await read(report);
   if (name === 'extended') await browse(report);
   await decide(report);
 
   const rows = () => sql('SELECT (SELECT count(*) FROM app.ledger1), max(book_id) FROM app.slips');
   const before = rows();
-  psql('-f', await report.download('script'));
+  const script = await report.download('script');
+  assert.match(
+      readFileSync(script, 'utf8'), /partners.*\n-- Not run, because its columns get another/);
+  psql('-f', script);
   assert.equal(rows(), before);
   assert.equal(
       sql(`SELECT string_agg(conrelid::regclass::text, ' ' ORDER BY conrelid::regclass::text)
