@@ -121,7 +121,7 @@ holds_the_stated_locks() {
 use_throwaway_cluster
 cd "$scratch"
 export PGOPTIONS='-c client_min_messages=warning' PGCLIENTENCODING=UTF8 LC_ALL=C.UTF-8
-schemas=(public 'Shop Floor' 'odd "schema".x')
+schemas=(public 'Shop Floor' 'odd "schema".x' '{a} #{b}')
 set_up_projects
 sql -d postgres -c 'CREATE DATABASE plain'
 sql -d plain -f "$here/schema.sql"
@@ -129,13 +129,17 @@ use_copy source
 quietly sql <<'SQL'
 CREATE EXTENSION spind;
 SELECT spind_declare(dep, dep_columns, ref, ref_columns) FROM listed.wanted;
-SELECT FROM spind_discover(ARRAY['public', 'Shop Floor', 'odd "schema".x']);
+SELECT FROM spind_discover(ARRAY['public', 'Shop Floor', 'odd "schema".x', '{a} #{b}']);
 SELECT FROM spind_check();
 SQL
 for format in "${!files[@]}"; do sql -c "SELECT spind_export('$format')" >"${files[$format]}"; done
 
 for format in "${!files[@]}"; do
   check "$format: says what it holds back" grep -q 'Not run, because some rows have no parent' "${files[$format]}"
+done
+for format in rails django alembic; do
+  check "$format: keys that differ only in names share a routine" \
+    same 7 "$(grep -A1 'add_key_and_index[_0-9]*($' "${files[$format]}" | grep -c '"of_')"
 done
 check 'the command exports the same without the extension' is_same_without_extension
 check 'sql_transaction holds the locks that it names' holds_the_stated_locks

@@ -58,6 +58,21 @@ BEGIN
     END LOOP;
 END $do$;
 
+-- These keys share a routine.  Their names are also words of its code, and ends of its escapes.
+CREATE SCHEMA "{a} #{b}";
+DO $$
+DECLARE
+    name text;
+BEGIN
+    FOREACH name IN ARRAY '{first, second, n, oid, name, index, u0001}'::text[] LOOP
+        EXECUTE format('CREATE TABLE "{a} #{b}".%1$I AS SELECT md5(%1$L || i) AS code FROM generate_series(1, 60) i;'
+                       'ALTER TABLE "{a} #{b}".%1$I ADD PRIMARY KEY (code);'
+                       'CREATE TABLE "{a} #{b}".of_%1$s AS SELECT code AS %1$s_code FROM "{a} #{b}".%1$I', name);
+        INSERT INTO listed.wanted VALUES (('"{a} #{b}".of_' || name)::regclass, ARRAY[name || '_code'],
+                                          format('"{a} #{b}".%I', name)::regclass, '{code}', true);
+    END LOOP;
+END $$;
+
 -- Those with no valid key of the right timing, or no valid index.
 CREATE VIEW listed.missing AS
 SELECT dep FROM listed.wanted

@@ -54,7 +54,8 @@ std::string function_body(Strings code) {
 
 std::string as_alembic(const Migration& migration) {
   const Language language{true, alembic_command};
-  const std::string up = function_body(program_up(migration, language));
+  const Method up = program_up(migration, language);
+  const Method down = program_down(migration, language);
   return subst(
       R"py("""Add the foreign keys that spind suggests
 
@@ -78,7 +79,7 @@ def upgrade():
 def downgrade():
 %s
 
-# op.execute would look for parameters in the text.
+%s%s# op.execute would look for parameters in the text.
 def execute(sql):
     if op.get_context().as_sql:
         raise RuntimeError("this revision asks the database; for a script, use spind export sql")
@@ -99,8 +100,9 @@ def transaction():
         raise
     execute("COMMIT")
 )py",
-      migration.catalog.server->sha256_hex(up).substr(0, kRevisionDigits), up,
-      function_body(program_down(migration, language)));
+      migration.catalog.server->sha256_hex(as_source(up.body)).substr(0, kRevisionDigits),
+      function_body(up.body), function_body(down.body), as_source(up.routines),
+      as_source(down.routines));
 }
 
 }  // namespace spind::plan

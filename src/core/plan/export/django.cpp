@@ -45,21 +45,31 @@ Strings run_sql(const MigratedKey& key, const std::string& test) {
   append(arguments, statement_list("reverse_sql", binding, way_down(key, Speaker::kSql)));
   Strings code{test.empty() ? "migrations.RunSQL(" : "RunSQLIf("};
   append(code, indented(arguments, "    "));
-  code.emplace_back("),");
+  code.emplace_back(")");
   return code;
 }
 
 }  // namespace
 
 std::string as_django(const Migration& migration) {
-  Strings operations;
+  std::vector<KeyCode> parts;
   bool has_tests = false;
   for (const MigratedKey& key : migration.keys) {
-    append(operations, comments(key.remarks()));
+    parts.push_back({&key, {}});
     if (!key.held_back.empty()) continue;
     const std::string test = has_same_partitions(key);
     has_tests = has_tests || !test.empty();
-    append(operations, run_sql(key, test));
+    parts.back().code = run_sql(key, test);
+  }
+  std::vector<Routine> routines = share_code(parts, "add", true);
+  for (Routine& routine : routines) routine.body.front().insert(0, "return ");
+
+  Strings operations;
+  for (const auto& [key, code] : parts) {
+    if (!operations.empty()) operations.emplace_back();
+    append(operations, comments(key->remarks()));
+    append(operations, code);
+    if (!code.empty()) operations.back() += ',';
   }
   return subst(
       R"(# Foreign keys that spind suggests.  Save this among an app's migrations, and fill in dependencies.
@@ -67,7 +77,7 @@ std::string as_django(const Migration& migration) {
 from django.db import migrations
 %s
 
-class Migration(migrations.Migration):
+%sclass Migration(migrations.Migration):
     # Indexes are built concurrently, and keys are validated after their locks are released.
     atomic = False
 
@@ -79,7 +89,8 @@ class Migration(migrations.Migration):
     operations = [
 %s    ]
 )",
-      has_tests ? kConditionalRunSql : "", as_source(indented(operations, "        ")));
+      has_tests ? kConditionalRunSql : "", as_source(definitions(routines, true)),
+      as_source(indented(operations, "        ")));
 }
 
 }  // namespace spind::plan

@@ -35,6 +35,8 @@ Strings rails_command(const Binding& binding, const Command& command) {
 
 std::string as_rails(const Migration& migration) {
   const Language language{false, rails_command};
+  const Method up = program_up(migration, language);
+  const Method down = program_down(migration, language);
   return subst(
       R"(# Foreign keys that spind suggests.  Save this as db/migrate/TIMESTAMP_add_foreign_keys.rb,
 # or rename both the file and the class.
@@ -50,7 +52,7 @@ class AddForeignKeys < ActiveRecord::Migration[6.1]
 
   private
 
-  def holds?(test)
+%s%s  def holds?(test)
     connection.select_value("SELECT #{test}")
   end
 
@@ -60,8 +62,8 @@ class AddForeignKeys < ActiveRecord::Migration[6.1]
   end
 end
 )",
-      as_source(indented(program_up(migration, language), "    ")),
-      as_source(indented(program_down(migration, language), "    ")));
+      as_source(indented(up.body, "    ")), as_source(indented(down.body, "    ")),
+      as_source(indented(up.routines, "  ")), as_source(indented(down.routines, "  ")));
 }
 
 }  // namespace spind::plan

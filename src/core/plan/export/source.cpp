@@ -54,10 +54,15 @@ class Program {
   bool is_python_;
 };
 
-void add_paragraph(Strings& code, const Strings& remarks, const Strings& body) {
-  if (!code.empty()) code.emplace_back();
-  append(code, comments(remarks));
-  append(code, body);
+Method method_of(std::vector<KeyCode> parts, bool goes_up, bool is_python) {
+  Method method;
+  method.routines = definitions(share_code(parts, goes_up ? "add" : "drop", is_python), is_python);
+  for (const auto& [key, code] : parts) {
+    if (!method.body.empty()) method.body.emplace_back();
+    append(method.body, comments(goes_up ? key->remarks() : Strings{key->title()}));
+    append(method.body, code);
+  }
+  return method;
 }
 
 }  // namespace
@@ -143,8 +148,19 @@ Command::Call call_for(const Binding& binding, const Command& command) {
   return std::ranges::all_of(join(names, ""), is_plain) ? command.call : Command::Call::kNone;
 }
 
-Strings program_up(const Migration& migration, const Language& language) {
+Strings definitions(const std::vector<Routine>& routines, bool is_python) {
   Strings code;
+  for (const Routine& routine : routines) {
+    code.push_back(is_python ? subst("def %s(%s):", routine.name, join(routine.parameters, ", "))
+                             : subst("def %s(%s:)", routine.name, join(routine.parameters, ":, ")));
+    append(code, indented(routine.body, is_python ? "    " : "  "));
+    append(code, Strings{is_python ? "" : "end", ""});
+  }
+  return code;
+}
+
+Method program_up(const Migration& migration, const Language& language) {
+  std::vector<KeyCode> parts;
   for (const MigratedKey& key : migration.keys) {
     const Program program(key.binding, language);
     Strings body;
@@ -152,18 +168,17 @@ Strings program_up(const Migration& migration, const Language& language) {
     if (const std::string same = has_same_partitions(key); !body.empty() && !same.empty()) {
       body = program.only_if(same, body, program.of(way_up_with_other_partitions(key)));
     }
-    add_paragraph(code, key.remarks(), body);
+    parts.push_back({&key, body});
   }
-  return code;
+  return method_of(parts, true, language.is_python);
 }
 
-Strings program_down(const Migration& migration, const Language& language) {
-  Strings code;
+Method program_down(const Migration& migration, const Language& language) {
+  std::vector<KeyCode> parts;
   for (const MigratedKey* key : migration.to_take_back()) {
-    add_paragraph(code, {key->title()},
-                  Program(key->binding, language).of(way_down(*key, Speaker::kProgram)));
+    parts.push_back({key, Program(key->binding, language).of(way_down(*key, Speaker::kProgram))});
   }
-  return code;
+  return method_of(parts, false, language.is_python);
 }
 
 }  // namespace spind::plan

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/plan/export/operations.h"
+#include "core/plan/export/routines.h"
 
 namespace spind::plan {
 
@@ -27,8 +28,16 @@ struct Language {
   Strings (*command)(const Binding& binding, const Command& command);
 };
 
-// The bodies of the methods that go up and down.  They call holds and transaction.
-Strings program_up(const Migration& migration, const Language& language);
-Strings program_down(const Migration& migration, const Language& language);
+// Each is followed by the blank lines that the language has between definitions.
+Strings definitions(const std::vector<Routine>& routines, bool is_python);
+
+// The body of the method that goes up or down, and the routines that it calls.  They also call
+// holds and transaction.
+struct Method {
+  Strings body;
+  Strings routines;
+};
+Method program_up(const Migration& migration, const Language& language);
+Method program_down(const Migration& migration, const Language& language);
 
 }  // namespace spind::plan

@@ -285,7 +285,7 @@ class IndexBuild {
     const bool is_concurrent = !table.is_partitioned();
     if (is_concurrent) {
       const std::string full_name = catalog_.name_beside(table, name);
-      const std::string aside = fit_name(catalog_, name, "_spind_leftover");
+      const std::string aside = leftover_name(catalog_, name);
       const std::string rename =
           subst("ALTER INDEX %s RENAME TO %s", full_name, catalog_.quoted(aside));
       steps_.push_back({do_block(binding_, {when(is_invalid(full_name), {rename})}),
@@ -386,6 +386,10 @@ Steps index_undo_steps(const Binding& binding) {
   Steps steps = lookup_index(binding).undo_steps_for(binding.dep);
   append(steps, parent_index(binding).undo_steps_for(binding.ref));
   return steps;
+}
+
+std::string leftover_name(const Catalog& catalog, const std::string& index) {
+  return fit_name(catalog, index, "_spind_leftover");
 }
 
 }  // namespace spind::plan

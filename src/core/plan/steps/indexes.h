@@ -21,4 +21,7 @@ std::vector<Oid> planned_lookup_indexes(const Binding& binding);
 // Drops the indexes that those steps have built.
 Steps index_undo_steps(const Binding& binding);
 
+// Where a plan moves what a failed build of this index has left, in order to drop it.
+std::string leftover_name(const Catalog& catalog, const std::string& index);
+
 }  // namespace spind::plan
