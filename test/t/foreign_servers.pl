@@ -25,11 +25,13 @@ new_server();
 sql("CREATE SCHEMA near; SET search_path = near; $shop $billing");
 my $near = sql(digest_of(q{spind_discover('near', store => false)}));
 
-my ($recipe) = slurp_file('docs/distributed.md') =~ /^```sql\n(CREATE EXTENSION postgres_fdw;.*?)^```/ms;
 my ($host, $port) = ($far->host, $far->port);
-$recipe =~ s/host '[^']*'/host '$host', port '$port'/g;
-die 'the recipe still names a server of its own' if $recipe =~ /example/;
-$recipe =~ s/OPTIONS \(user '[^']*', password '[^']*'\)//g;
+sql('CREATE EXTENSION postgres_fdw');
+sql(qq{CREATE SERVER $_ FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '$host', port '$port', dbname '$_');
+       CREATE USER MAPPING FOR CURRENT_USER SERVER $_;
+       CREATE SCHEMA $_;
+       IMPORT FOREIGN SCHEMA public FROM SERVER $_ INTO $_}) for 'shop', 'billing';
+my ($recipe) = slurp_file('docs/distributed.md') =~ /^```sql\n(.*?)^```/ms;
 my $log_size = -s $far->logfile;
 sql($recipe);
 my $log = slurp_file($far->logfile, $log_size);
