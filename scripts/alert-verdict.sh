@@ -11,6 +11,7 @@ work=$(make_scratch_dir)
 trap 'rm -rf "$work"' EXIT
 
 quietly "$promtool" check metrics <"$1"
+# shellcheck disable=SC2016 # the backquotes are Markdown's
 sed -n '/^groups:$/,/^```$/{/^```$/!p}' "$checkout/docs/nightly.md" >"$work/rules.yml"
 [[ -s $work/rules.yml ]] || die "docs/nightly.md has no rule"
 

@@ -86,7 +86,7 @@ SELECT "Owner; Type", owner_id FROM likes WHERE owner_id IS NULL OR owner_id = 4
 ALTER TABLE likes DROP "Owner; Type";
 SELECT count(*) FROM spind_fk_suggestions;
 SELECT count(*) FROM spind_decisions;
-SELECT count(*) FROM spind_check();
+SELECT change, note FROM spind_check();
 SELECT count(condition) FROM spind_explain('likes', '{owner_id}');
 SELECT * FROM spind_fix_sql(:posts, 'delete');
 SELECT count(*) > 0 FROM spind_discover();

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The cases in which the command does the work itself, with two connections for the rows.
-# shellcheck disable=SC2154 # measure.sh sets the figures
+# shellcheck disable=SC2153,SC2154 # run.sh sets the options, and measure.sh the figures
 
 # Prints a command's seconds and its peak MiB, each followed by a tab.
 timed() {

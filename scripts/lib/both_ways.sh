@@ -49,6 +49,7 @@ without_known_differences() {
 # The OIDs differ, and PostgreSQL 13 takes a detour from a float to a numeric.
 without_servers_differences() {
   perl -pe '
+    s/^database_id.*/OID/;
     s/relations \d+ and \d+/OIDS/;
     s/,\d{5,}(?=,"?\{[\d,]*\})/,OID/g;
     s/,\d{5,}$/,OID/ if /^\$ spind list skipped/ .. /^status/;

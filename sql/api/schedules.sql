@@ -44,13 +44,13 @@ COMMENT ON FUNCTION spind_internal.jobs(jsonb) IS
 -- Of a job in another database, only pg_cron's log is known.
 CREATE OR REPLACE FUNCTION spind_internal.list_schedules(fetched jsonb)
 RETURNS TABLE (label text, schedule text, status text, last_success timestamptz, last_attempt timestamptz,
-               last_due timestamptz, error text, database text, role text, job_id bigint)
+               last_due timestamptz, error text, database text, role text, job_id bigint, failures bigint)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 SELECT job.label, job.schedule, judged.status,
        coalesce(run.finished_at, job.succeeded_at) AS last_success,
        job.started_at AS last_attempt, due AS last_due,
        CASE WHEN judged.status = 'failed' THEN rtrim(job.message, E'\n') END AS error,
-       job.database, job.role, job.job_id
+       job.database, job.role, job.job_id, CASE WHEN judged.status = 'failed' THEN job.failures ELSE 0 END
 FROM spind_internal.jobs(fetched) job
 CROSS JOIN spind_internal.cron_settings() cron
 CROSS JOIN spind_internal.last_due(job.schedule, now() - interval '2 minutes', cron.time_zone) AS due
@@ -72,7 +72,8 @@ ORDER BY job.database, job.label, job.role $$;
 COMMENT ON FUNCTION spind_internal.list_schedules IS 'what spind_schedules shows';
 
 CREATE OR REPLACE VIEW @extschema@.spind_schedules WITH (security_invoker) AS
-SELECT * FROM spind_internal.list_schedules(NULL);
+SELECT label, schedule, status, last_success, last_attempt, last_due, error, database, role, job_id
+FROM spind_internal.list_schedules(NULL);
 COMMENT ON VIEW @extschema@.spind_schedules IS 'the scheduled runs, and whether the last of each took place';
 COMMENT ON COLUMN @extschema@.spind_schedules.status IS 'ok, failed, missed, running, waiting, paused or unknown';
 COMMENT ON COLUMN @extschema@.spind_schedules.last_due IS 'NULL for a schedule that names no times of day';

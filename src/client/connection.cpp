@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <utility>
 
 #include "client/output.h"
@@ -138,9 +139,28 @@ void Connection::connect(const Options& options) {
   fail();
 }
 
-Strings Connection::as_options() const {
-  return {subst("--host=%s", PQhost(handle())), subst("--port=%s", PQport(handle())),
-          subst("--username=%s", PQuser(handle())), "--dbname=" + database_name()};
+// A job that lost sslmode=verify-full would trust any server.
+std::string Connection::without_secrets() const {
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> known(PQconninfo(handle()),
+                                                                             PQconninfoFree);
+  std::map<std::string, std::string> values{{"host", PQhost(handle())}, {"port", PQport(handle())}};
+  for (const PQconninfoOption* o = known.get(); o != nullptr && o->keyword != nullptr; ++o) {
+    const std::string_view name = o->keyword;
+    if (o->val == nullptr || *o->dispchar == '*' || name == "client_encoding" ||
+        name == "fallback_application_name" || name.starts_with("scram_") ||
+        std::strcmp(o->val, o->compiled != nullptr ? o->compiled : "") == 0) {
+      continue;
+    }
+    values[o->keyword] = o->val;
+  }
+  return join(spell_each(values,
+                         [](const auto& each) {
+                           const auto& [name, value] = each;
+                           if (value.find_first_of(" '\\") == value.npos) return name + '=' + value;
+                           return subst("%s='%s'", name,
+                                        replaced(replaced(value, "\\", R"(\\)"), "'", R"(\')"));
+                         }),
+              " ");
 }
 
 void Connection::prepare() {

@@ -119,8 +119,8 @@ class Connection {
     return PQparameterStatus(handle(), "server_encoding");
   }
   [[nodiscard]] std::string database_name() const { return PQdb(handle()); }
-  // The options that lead to the same database, as the same role.
-  [[nodiscard]] Strings as_options() const;
+  // A connection string that leads to the same database in the same way.
+  [[nodiscard]] std::string without_secrets() const;
 
  private:
   [[nodiscard]] PGconn* handle() const { return connection_.get(); }

@@ -71,14 +71,36 @@ for way in extension command; do
 
   sql -c 'SET search_path = shop' -c 'CREATE TABLE loaded AS SELECT 0 AS first, * FROM orders' \
     -c 'INSERT INTO loaded VALUES (0, 888); ALTER TABLE orders RENAME TO old; ALTER TABLE loaded RENAME TO orders'
+  for command in 'ddl 1' 'fix 1 delete' 'export django' 'export decisions'; do
+    # shellcheck disable=SC2086 # it is a command line
+    check "$way: $command refuses the old table" exits 2 spind $command
+  done
   check "$way: a check follows a swap of the child" build 1
-  sql -c 'SET search_path = shop' -c 'DROP TABLE old, customers' \
-    -c 'CREATE TABLE customers AS SELECT generate_series(1, 499) AS id'
+  sql -c 'DROP TABLE shop.old, shop.customers'
+  check "$way: a check tells of a dropped parent" build 2
+  check "$way: by name" grep -q 'customers.*has been dropped' "$XDG_STATE_HOME/said"
+  sql -c 'CREATE TABLE shop.customers AS SELECT generate_series(1, 499) AS id'
   check "$way: the alert outlasts a drop" is firing
   quietly spind discover shop
   check "$way: a run follows a new parent" same 1,accepted,orders \
     "$(spind list decisions --format=csv | sed 1d | cut -d, -f1,2,4)"
   sql -c 'INSERT INTO shop.customers VALUES (500)' -c 'DELETE FROM shop.orders WHERE customer_id = 888'
+  quietly spind recount 1
+
+  sql -c 'ALTER TABLE shop.customers RENAME TO clients' -c 'CREATE VIEW shop.customers AS TABLE shop.clients'
+  quietly spind discover shop
+  sql -c 'DROP VIEW shop.customers'
+  quietly spind discover shop
+  check "$way: a view under the old name is no swap" same 1,accepted,clients \
+    "$(spind list decisions --format=csv | sed 1d | cut -d, -f1,2,7)"
+
+  sql -c 'DELETE FROM shop.clients WHERE id <= 100'
+  quietly spind discover shop --label early
+  check "$way: it counts what is broken" has broken_relationships 1
+  sql -c 'INSERT INTO shop.clients SELECT generate_series(2, 100)'
+  quietly spind discover shop
+  check "$way: but not once another label has found it repaired" has broken_relationships 0
+  sql -c 'INSERT INTO shop.clients VALUES (1)'
   quietly spind recount 1
 
   [[ $way == command ]] || continue

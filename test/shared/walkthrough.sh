@@ -23,6 +23,10 @@ INSTALLED_APPS = ["keys"]
 DATABASES = {"default": {"ENGINE": "django.db.backends.postgresql", "NAME": "$PGDATABASE"}}
 PYTHON
   echo 'urlpatterns = []' >site_/urls.py
+  # As the page writes it.  test/scripts/report.sh downloads one.
+  printf '{"%s":"%s", "%s":"%s", "%s":["%s"], "%s":"%s", "%s":"%s", "%s":["%s"], "decision":"rejected"}\n' \
+    dep_schema netbox dep_table dcim_powerport dep_columns device_id \
+    ref_schema netbox ref_table dcim_device ref_columns id >netbox-decisions.txt
 }
 
 run() { eval "$1" >said 2>&1 || ! sed 's/^/# /' said; }
@@ -31,11 +35,12 @@ keys() { sql -c "SELECT count(*) FROM pg_constraint WHERE contype = 'f' AND $1";
 
 adds_keys() {
   (($(keys convalidated) > 200)) && same 0 "$(keys 'NOT convalidated')" &&
-    same 1,0 "$(keys "conname = 'dcim_interface_device_id_fkey'"),$(keys "conname = 'dcim_device_site_id_fkey'")"
+    same 1 "$(keys "conname = 'dcim_interface_device_id_fkey'")" &&
+    same 0 "$(keys "conname IN ('dcim_device_site_id_fkey', 'dcim_powerport_device_id_fkey')")"
 }
 
 ends_the_alert() {
-  sql -c 'INSERT INTO netbox.dcim_site TABLE deleted.sites' && quietly spind check &&
+  sql -c 'INSERT INTO netbox.dcim_site TABLE deleted.sites' && quietly spind discover netbox &&
     spind metrics -o spind.prom && same quiet "$("$checkout/scripts/alert-verdict.sh" spind.prom)"
 }
 
@@ -50,7 +55,7 @@ for way in extension command; do
 
   for command in "${commands[@]}"; do check "$way: ${command%%  *}" run "$command"; done
   check "$way: the alert fires" same firing "$(<said)"
-  check "$way: the migration has added the keys that have no orphans" adds_keys
+  check "$way: the migration has added the keys that have no orphans and were not rejected" adds_keys
   check "$way: the migration is short enough to review" \
     test "$(wc -l <keys/migrations/0001_foreign_keys.py)" -lt $((12 * $(keys true)))
   check "$way: restoring the sites ends the alert" ends_the_alert

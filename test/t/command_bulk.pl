@@ -42,7 +42,7 @@ for my $way ([], [ '--state', PostgreSQL::Test::Utils::tempdir() . '/state' ])
     is(join('', (split /^/, $list)[ 2 .. 5 ]) =~ s/^ *\d+(\+?)/N$1/mgr =~ s/ +/ /gr, <<'END', "$how: each key once");
 N+ high ready 0 *."Orders" (customer_id) -> customers (id), in 5 schemas
 N high needs_cleanup 3 differs in tenant_2
- not suggested in tenant_3
+ enforced, settled or not found in tenant_3
 N+ high ready 0 *."Orders" (product_id) -> products (id), in 6 schemas
 END
     is($chosen->($whole), join(' ', map { "tenant_$_.customers" } 1, 2, 4, 5, 6), "$how: a plus takes the entry");
@@ -61,11 +61,33 @@ END
     prints([ qw(accept --confidence=high --status=ready), @$way ], qr/\A(Suggestion \d+ is accepted.\n){10}\z/, "$how: accept");
     is($chosen->('--decision=none'), 'tenant_2.customers', "$how: all but one are accepted");
     my @first = ('--decision=accepted', '-t', 'tenant_1."Orders"', @$way);
-    for my $command (['ddl'], [qw(export sql)], [qw(export django)])
+    for my $command (['ddl'], [qw(export sql)], [qw(export sql_transaction)])
     {
         is_deeply([ sort(spind(@$command, @first)->{out} =~ /REFERENCES "?(\w+)"?\."?(\w+)/g) ],
             [qw(customers products tenant_1 tenant_1)], "$how: @$command takes the same filters");
     }
+    spind(qw(accept --decision=accepted --note=seen), @first);
+    sql('DELETE FROM tenant_1.products WHERE id = 5001');
+    my $builds = sub { spind(qw(check --max-growth=0), @$way)->{status} };
+    prints([ qw(accept --confidence=high --status=ready), @$way ], qr/\A\z/, "$how: a filter accepts nothing twice");
+    is($builds->(), 1, "$how: so growth still fails a build");
+    my $file = PostgreSQL::Test::Utils::tempdir() . '/decisions';
+    append_to_file($file, spind(qw(export decisions), @$way)->{out} =~ s/seen/read/gr);
+    spind('import', $file, @$way);
+    is($builds->(), 1, "$how: as it does after a note was imported");
+    spind('accept', @first);
+    is($builds->(), 0, "$how: until it is accepted anew");
+    is(scalar(() = spind(qw(export decisions), @$way)->{out} =~ /"read"/g), 2, "$how: which keeps the notes");
+    sql('INSERT INTO tenant_1.products VALUES (5001)');
+    append_to_file($file, "# caf\xE9\n");
+    fails_with([ 'import', $file, @$way ], qr/line 12 of the decisions is not in UTF-8\n.*/, "$how: Windows-1252");
+
+    my @second = ('-t', 'tenant_2."Orders"', @$way);
+    spind(qw(reject --status=needs_cleanup), @second);
+    is(join(' ', sort(spind(qw(export decisions), @second)->{out} =~ /"(accepted|rejected)"/g)), 'accepted rejected',
+        "$how: a table's decisions include its rejections");
+    prints([ qw(retract --decision=rejected), @second ], qr/\AThe decision on $odd is retracted.\n\z/,
+        "$how: which a filter can retract");
     prints([ 'retract', $whole, @$way ], qr/\A(The decision on \d+ is retracted.\n){4}\z/, "$how: retract");
 
     sql(add_tenant('tenant_7'));
@@ -79,7 +101,10 @@ END
 
     my ($wrong) = spind(qw(declare blog.likes post_id blog.videos), @$way)->{out} =~ /(\d+)/;
     spind(qw(discover blog), @$way);
-    spind('retract', $wrong, @$way);
+    my ($right) = spind(qw(declare blog.likes post_id blog.posts), @$way)->{out} =~ /(\d+)/;
+    is(join(' ', sort(spind(qw(ddl -t blog.likes), @$way)->{out} =~ /ADD CONSTRAINT (\w+)/g)),
+        'likes_post_id_posts_id_fkey likes_post_id_videos_id_fkey', "$how: two parents of one column get two keys");
+    spind('retract', $right, $wrong, @$way);
     unlike($chosen->(qw(-t blog.likes)), qr/videos/, "$how: a mistaken declaration goes with its retraction");
     spind(qw(discover blog), @$way);
     is($chosen->(qw(-t blog.likes)), 'blog.posts', "$how: and no later run remembers it");

@@ -368,7 +368,7 @@ sub test_other_roles
     sql(q{CREATE ROLE clerk LOGIN;
           GRANT USAGE ON SCHEMA "my tools" TO clerk;
           GRANT SELECT ON orders, customers TO clerk});
-    prints([qw(suggest -U clerk --label public)], qr/\Aid +status .*\n.*\n *$id +needs_cleanup +3  public\.orders .*\n\z/,
+    prints([qw(suggest -U clerk --label public)], qr/\Aid +status .*\n.*\n *$id +needs_cleanup +accepted +3  public\.orders .*\n\z/,
         'a role that may not see scores gets a list without them');
     prints([ 'explain', $id, '-U', 'clerk' ], qr/\Asuggested: .*\n  id $id, coverage /, 'and an explanation');
     prints([qw(report -U clerk)], qr/"score":null(?s:.*)VALIDATE/, 'and a report');

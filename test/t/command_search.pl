@@ -35,7 +35,7 @@ is(spind('search', "$folder/example.json", '-k1')->{out}, $script, 'a file, as W
 is_deeply(decode_json(spind(qw(search -t two_teams --format json))->{out})->[0]{tables}, ['teams'], 'a view');
 
 append_to_file("$folder/wide.json", "\xFF\xFE{\0}\0");
-fails_with([ 'search', "$folder/wide.json" ], qr/file .* holds a zero byte\n.*UTF-8\./, 'UTF-16');
+fails_with([ 'search', "$folder/wide.json" ], qr/file .* holds a zero byte\n.*UTF-16\./, 'UTF-16');
 fails_with([qw(search -)], qr/standard input is empty/, 'no input');
 fails_with([qw(search teams)], qr/could not read file "teams": .*\n.*--table\./, 'a table without -t');
 fails_with(['search'], qr/"search" needs one example.*\n.*/, 'no example');

@@ -85,7 +85,7 @@ my $next_night = q{
     SELECT count(*) FROM spind_discover('app', nested => true);
     SELECT run_id, id, condition, orphans_before, orphan_rows, change FROM spind_history
     WHERE label = 'app' AND is_latest ORDER BY id;
-    SELECT spind_declare('app.child', '{first}', 'app.posts');
+    SELECT spind_declare('app.child', '{second}', 'app.posts');
     COMMIT};
 my $continued = in_copy($next_night);
 like($continued, qr/\|owner_type = 'photo'\|0\|1\|more_orphans/, 'a check counts a condition at once');

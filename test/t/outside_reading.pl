@@ -112,7 +112,7 @@ sub round_trips
     my ($out) = run_command([ @far, qw(discover many --jobs=1 --host), $folder, "--state=$folder/state" ]);
     is(scalar(() = $out =~ /code_id/g), $tables, "$tables broken references, each of which takes queries");
     spind(qw(accept --status=needs_cleanup), "--state=$folder/state");
-    $out .= (run_command([ @far, qw(import --host), $folder, "$folder/state", "--state=$folder/other" ]))[0];
+    $out .= "\n" . (run_command([ @far, qw(import --host), $folder, "$folder/state", "--state=$folder/other" ]))[0];
     like($out, qr/^Imported $tables decisions/m, 'and as many decisions');
     return List::Util::sum($out =~ /^(\d+) round trips/mg);
 }

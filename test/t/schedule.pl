@@ -69,7 +69,7 @@ fails_with([qw(schedule 03:00)], qr/invalid schedule: "03:00"\n.*/, 'but checks 
 $node->safe_psql('app', 'GRANT USAGE ON SCHEMA "Far Away" TO clerk');
 my $refusal = spind(qw(schedule @daily -U clerk))->{error};
 sql($refusal =~ /run this in database "postgres": (GRANT.*)/ ? $1 : die "no step in: $refusal");
-prints([qw(schedule @daily -U clerk --label=mine --nested --format=csv)], qr/\nmine,'\@daily,.*,clerk,\d+\n\z/,
+prints([qw(schedule @daily -U clerk --label=mine --nested --format=csv)], qr/\nmine,'\@daily,.*,clerk,\d+,0\n\z/,
     'so does a plain role, after the grant that the error names');
 fails_with([qw(unschedule mine)], qr/you have no run scheduled under label "mine"\n.*/, 'only it removes its job');
 prints([qw(unschedule mine -U clerk)], qr/\A\z/, 'which it does');
@@ -79,8 +79,12 @@ prints([qw(unschedule here -d postgres)], qr/\A\z/, 'both ways');
 
 # Without the extension it writes a line, which a shell can run once cron has read it.
 my $state = PostgreSQL::Test::Utils::tempdir() . "/it's 100%.state";
-my $line = prints([ 'schedule', '0 3 * * *', qw(shop -d postgres --exclude=%.code --nested --state), $state ],
-    qr/\A0 3 \* \* \* spind discover (?:[^%]|\\%)*\n\z/, 'a line for a crontab', 2)->{out};
+my $line = prints([ 'schedule', '0 3 * * *', '-d', 'dbname=postgres sslmode=disable password=secret',
+        qw(shop --exclude=%.code --exclude=a\%b --nested --state), $state ],
+    qr/\A0 3 \* \* \* spind discover (?:[^%]|(?<!\\)\\%)*\n\z/, 'a line for a crontab', 2)->{out};
+like($line, qr/^(?!.*secret).*sslmode=disable/, 'with all of the connection but its password');
+fails_with([ qw(schedule @daily nosuch -d postgres --state), $state ], qr/schema "nosuch" does not exist(\n.*)?/,
+    'and only for a run that would start');
 command_ok([ 'env', '-i', "PATH=$ENV{PATH}", 'sh', '-c', substr($line, 10) =~ s/\\%/%/gr ], 'which works');
 prints([ qw(list runs -d postgres --format=csv --state), $state ], qr/,shop nightly,.*""nested"": true.*%\.code/,
     'with the options');
@@ -108,6 +112,7 @@ for my $uses_workers ('off', 'on')
             'postgres|public,shop nightly|ok|t|', 'postgres|shop nightly|ok|t|'),
         'spind_schedules tells which failed, and why');
     prints(['schedule'], qr/public nightly .* ok .*\d\d:\d\d/, 'the command shows the job of the other database');
+    prints(['metrics'], qr/^spind_failed_runs\{database="app",label="public nightly",.*\} 0$/m, 'and counts its failures');
     is( sql(q{SET ROLE pg_monitor; SELECT name, value FROM spind_metrics
               WHERE labels->>'label' = 'doomed nightly' AND name ~ 'failed|timestamp'}),
         "spind_failed_runs|$nights\nspind_last_success_timestamp_seconds|0",

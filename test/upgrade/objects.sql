@@ -13,7 +13,8 @@ facts (class, id, fact) AS (
               FROM pg_init_privs, aclexplode(initprivs)
               WHERE grantee <> grantor AND (grantee, privilege_type) <> (0, 'EXECUTE')
     UNION ALL SELECT tableoid, oid, (nspowner::regrole, nspacl)::text FROM pg_namespace
-    UNION ALL SELECT tableoid, oid, (coalesce(proacl, acldefault('f', proowner)), pg_get_functiondef(oid))::text
+    UNION ALL SELECT tableoid, oid, (ARRAY(SELECT unnest(coalesce(proacl, acldefault('f', proowner)))::text ORDER BY 1),
+                                     pg_get_functiondef(oid))::text
               FROM pg_proc WHERE oid IN (SELECT id FROM own)
     UNION ALL SELECT tableoid, oid, (relowner::regrole, relkind, relpersistence, relrowsecurity, relreplident,
                                      reloptions, pg_get_viewdef(oid), pg_get_indexdef(oid))::text

@@ -9,6 +9,10 @@ namespace spind::client {
 
 Id id_in(const std::string& word) {
   if (const std::optional<Id> id = whole_number<Id>(word)) return *id;
+  if (word.ends_with('+')) {
+    throw Failure{subst(R"("%s" stands for several suggestions, and this takes one)", word),
+                  subst(R"("spind suggest %s" lists them.)", word)};
+  }
   throw Failure{'"' + word + "\" is not the id of a suggestion",
                 R"("spind suggest" lists them. A database needs -d before it.)"};
 }
@@ -34,7 +38,7 @@ std::string text_in(const std::string& path, const Input& input) {
                   subst("The limit is %s MB.", input.most_bytes >> 20)};
   }
   if (text.find('\0') != text.npos) {
-    throw Failure{name + " holds a zero byte", "Save it as text in UTF-8."};
+    throw Failure{name + " holds a zero byte", "Save it as text in UTF-8, not in UTF-16."};
   }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());

@@ -65,19 +65,33 @@ bool report_growth(Service& service, const Options& options, const Rows& counts)
   return true;
 }
 
+// A long list for people has only what needs a look.
+std::string render_counts(Service& service, const Options& options, Rows counts) {
+  constexpr std::size_t kFew = 20;
+  const std::size_t all = counts.size();
+  if (options.format() == "text" && all > kFew) {
+    counts.keep_if([](const Row& count) { return count["orphan_rows"] != "0" || count["change"]; });
+    if (counts.empty()) return subst("None of the %s relationships has orphans.\n", all);
+  }
+  Speller names(service, counts);
+  const std::string text = render(options, counts,
+                                  {"id",
+                                   {"orphans", "orphan_rows"},
+                                   {"before", "orphans_before"},
+                                   "change",
+                                   names.relationships(true)},
+                                  "Nothing to check.");
+  if (counts.size() == all) return text;
+  return text +
+         subst("\n%s no orphans.\n", counted(all - counts.size(), "other has", "others have"));
+}
+
 }  // namespace
 
 int check(Service& service, const Options& options) {
   const Rows counts = service.check(options.text("label"));
   service.commit();
-  Speller names(service, counts);
-  print(options, render(options, counts,
-                        {"id",
-                         {"orphans", "orphan_rows"},
-                         {"before", "orphans_before"},
-                         "change",
-                         names.relationships(true)},
-                        "Nothing to check."));
+  print(options, render_counts(service, options, counts));
   if (counts.empty()) {
     throw Failure{"no relationship is watched, so nothing was checked",
                   R"("spind suggest" lists the candidates, and "spind accept ID" watches one.)"};

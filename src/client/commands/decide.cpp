@@ -4,6 +4,8 @@
 #include "client/commands/commands.h"
 #include "client/commands/filter.h"
 #include "client/commands/listing.h"
+#include "client/formats/utf8.h"
+#include "client/output.h"
 #include "client/state/state_file.h"
 
 namespace spind::client {
@@ -27,8 +29,25 @@ int confirm(Service& service, const Options& options, const std::vector<Id>& ids
       ids.size() <= kFew ? join(spell_each(ids, each), "") : subst(many, ids.size()));
 }
 
+// To accept again forgives growth, so a filter does that only if it asks for decided ones.
+std::size_t drop_approved(Service& service, std::vector<Id>& ids) {
+  const Rows keys = service.keys({});
+  std::set<Cell> approved;
+  for (const Row& key : keys.each()) {
+    if (key["decision"]) approved.insert(key["id"]);
+  }
+  return std::erase_if(ids, [&](Id id) { return approved.contains(std::to_string(id)); });
+}
+
 int decide(Service& service, const Options& options, Verdict verdict) {
-  const std::vector<Id> ids = Filter(service, options, options.arguments).ids();
+  const Filter filter(service, options, options.arguments);
+  std::vector<Id> ids = filter.ids();
+  if (verdict == Verdict::kAccepted && !filter.is_list() && !options.has("decision")) {
+    const std::size_t known = drop_approved(service, ids);
+    if (known > 0 && !options.has("quiet")) {
+      say("notice", {subst("%s accepted or declared already", counted(known, "was", "were"))});
+    }
+  }
   service.decide(ids, verdict, options.text("note"));
   const std::string done = name_of(verdict) + ".\n";
   return confirm(service, options, ids, "Suggestion %s is " + done, "%s suggestions are " + done);
@@ -37,7 +56,9 @@ int decide(Service& service, const Options& options, Verdict verdict) {
 // Those of a filter that have no decision are passed over.
 std::vector<Id> decided_among(Service& service, const Options& options) {
   const Filter filter(service, options, options.arguments);
-  std::vector<Id> ids = filter.ids();
+  // Decisions have no label.
+  std::vector<Id> ids =
+      filter.ids(options.has("label") ? Filter::Among::kKeys : Filter::Among::kDecisions);
   if (filter.is_list()) return ids;
   const Rows decisions = service.list(Service::View::kDecisions);
   const Strings decided =
@@ -45,6 +66,17 @@ std::vector<Id> decided_among(Service& service, const Options& options) {
   std::erase_if(ids, [&](Id id) { return !contains(decided, std::to_string(id)); });
   if (ids.empty()) throw Failure{"none of these suggestions has a decision"};
   return ids;
+}
+
+// The server would name only the bytes.  A SQL_ASCII database takes any.
+void require_utf8(Service& service, std::string_view text) {
+  if (service.connection().server_encoding() == "SQL_ASCII") return;
+  for (std::size_t line = 1, length = 0; !text.empty(); text.remove_prefix(length)) {
+    line += text.front() == '\n' ? 1 : 0;
+    if ((length = utf8_length(text)) > 0) continue;
+    throw Failure{subst("line %s of the decisions is not in UTF-8", line),
+                  "Save the file as UTF-8."};
+  }
 }
 
 }  // namespace
@@ -78,7 +110,9 @@ int import_decisions(Service& service, const Options& options) {
   const std::string& path = options.arguments[0];
   const std::optional<std::string> kept =
       path != "-" ? StateFile::decisions_in(path) : std::nullopt;
-  const std::int64_t count = service.import_decisions(kept ? *kept : text_in(path, kDecisionsFile));
+  const std::string text = kept ? *kept : text_in(path, kDecisionsFile);
+  require_utf8(service, text);
+  const std::int64_t count = service.import_decisions(text);
   return commit_and_confirm(service, options,
                             subst("Imported %s.\n", counted(count, "decision", "decisions")));
 }

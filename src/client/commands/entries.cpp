@@ -27,9 +27,10 @@ Cells logical_key(const Row& row) {
           row["ref_table"], row["ref_columns"]};
 }
 
-// Branches differ in confidence by their nature.
+// Branches differ in confidence by their nature, and so in what a filter has accepted.
 Cells standing_of(const Row& row, bool is_branch) {
-  return {row["status"], row["decision"], row.number("orphan_rows") > 0 ? "orphans" : Cell(),
+  return {row["status"], is_branch ? Cell() : row["decision"],
+          row.number("orphan_rows") > 0 ? "orphans" : Cell(),
           is_branch ? Cell() : row["confidence"]};
 }
 

@@ -16,14 +16,15 @@ int export_keys(Service& service, const Options& options) {
   }
   const Filter filter(service, options,
                       std::span(options.arguments).subspan(options.has("format") ? 0 : 1));
-  std::string text =
-      service.export_as(typed, {options.text("label"),
-                                options.has("around") ? service.table(options.value("around")) : 0,
-                                filter.is_given() ? std::optional(filter.ids()) : std::nullopt});
+  const std::string format = as_keyword(typed);
+  const auto among = format == "decisions" ? Filter::Among::kDecisions : Filter::Among::kKeys;
+  std::string text = service.export_as(
+      typed,
+      {options.text("label"), options.has("around") ? service.table(options.value("around")) : 0,
+       filter.is_given() ? std::optional(filter.ids(among)) : std::nullopt});
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
 
   // What goes back to a database must keep the bytes of its names.
-  const std::string format = as_keyword(typed);
   if (format == "decisions") return print(options, text);
   if (format.starts_with("sql")) {
     return print(options, for_psql(with_respelled_comments(text, "--"),

@@ -17,23 +17,40 @@ const std::array<Choices, 3>& all_choices() {
   static const std::array<Choices, 3> all{{
       {"confidence", {"high", "medium", "low"}},
       {"status", {"ready", "needs_cleanup", "blocked", "monitor_only", "not_validated"}},
-      {"decision", {"accepted", "declared", "none"}},
+      {"decision", {"accepted", "declared", "rejected", "none"}},
   }};
   return all;
 }
 
-void keep_chosen(Rows& rows, const Choices& choices, const Strings& lists) {
+Strings wanted_of(const Choices& choices, const Options& options) {
   Strings wanted;
-  for (const std::string& list : lists) {
+  for (const std::string& list : options.values(choices.name)) {
     for (const std::string& typed : split_columns(list)) {
       if (contains(choices.valid, wanted.emplace_back(as_keyword(typed)))) continue;
       fail_usage(subst(R"(--%s needs one or more of %s, not "%s")", choices.name,
                        join(choices.valid, ", "), typed));
     }
   }
-  if (wanted.empty()) return;
-  rows.keep_if(
-      [&](const Row& row) { return contains(wanted, row[choices.name].value_or("none")); });
+  return wanted;
+}
+
+bool asks_for_rejected(const Options& options) {
+  return contains(wanted_of(all_choices().back(), options), "rejected");
+}
+
+// Those that have a decision, and are not there yet.  What they lack is null.
+void add_decided(Rows& rows, const Rows& more) {
+  std::set<Cell> known{Cell()};
+  for (const Row& row : rows.each()) known.insert(row["id"]);
+  for (const Row& row : more.each()) {
+    if (!row["decision"] || !known.insert(row["id"]).second) continue;
+    Cells& cells = rows.cells.emplace_back();
+    for (const Heading& heading : rows.headings) {
+      const bool has_it =
+          std::ranges::find(more.headings, heading.name, &Heading::name) != more.headings.end();
+      cells.push_back(has_it ? row[heading.name] : Cell());
+    }
+  }
 }
 
 Id id_of(const Row& row) { return std::stoll(row.text("id")); }
@@ -76,12 +93,34 @@ bool Filter::is_list() const {
 }
 
 Rows Filter::suggestions() const {
-  const Rows all = suggestions_of(service_, options_.text("label"));
+  if (asks_for_rejected(options_)) {
+    throw Failure{"what is rejected is no longer suggested", R"("spind list decisions" has it.)"};
+  }
+  return chosen_from(suggestions_of(service_, options_.text("label")));
+}
+
+// The list of suggestions has one parent for a column, and nothing that is settled.
+Rows Filter::keys(Among among) const {
+  const Label label = options_.text("label");
+  Rows all = suggestions_of(service_, label);
+  if (!with_entries_.empty()) return all;
+  add_decided(all, service_.keys(label));
+  if (among == Among::kDecisions || asks_for_rejected(options_)) {
+    add_decided(all, service_.list(Service::View::kDecisions));
+  }
+  return all;
+}
+
+Rows Filter::chosen_from(const Rows& all) const {
   Rows rows = all;
   keep_named(rows);
   keep_tables(all, rows);
-  for (const Choices& choices : all_choices())
-    keep_chosen(rows, choices, options_.values(choices.name));
+  for (const Choices& choices : all_choices()) {
+    const Strings wanted = wanted_of(choices, options_);
+    if (wanted.empty()) continue;
+    rows.keep_if(
+        [&](const Row& row) { return contains(wanted, row[choices.name].value_or("none")); });
+  }
   return rows;
 }
 
@@ -126,12 +165,12 @@ void Filter::keep_tables(const Rows& all, Rows& rows) const {
   });
 }
 
-std::vector<Id> Filter::ids() const {
+std::vector<Id> Filter::ids(Among among) const {
   if (is_list()) return ids_;
   if (!is_given()) {
     fail_usage(subst(R"("%s" needs ids, or a filter such as --confidence=high)", options_.command));
   }
-  const Rows rows = suggestions();
+  const Rows rows = chosen_from(keys(among));
   if (rows.empty()) {
     require_results(service_);
     throw Failure{"no suggestion passes the filters", R"(Try them with "spind suggest".)"};

@@ -23,12 +23,20 @@ class Filter {
   // Whether only plain ids are.
   [[nodiscard]] bool is_list() const;
 
+  // The open ones.
   [[nodiscard]] Rows suggestions() const;
+
+  enum class Among : std::uint8_t {
+    kKeys,       // suggested, accepted or declared, and rejected only if the filter says so
+    kDecisions,  // rejected and enforced ones too
+  };
   // A plain list is taken as it is, since it may name what is rejected or enforced.  Fails if
   // nothing is chosen.
-  [[nodiscard]] std::vector<Id> ids() const;
+  [[nodiscard]] std::vector<Id> ids(Among among = Among::kKeys) const;
 
  private:
+  [[nodiscard]] Rows keys(Among among) const;
+  [[nodiscard]] Rows chosen_from(const Rows& all) const;
   void keep_named(Rows& rows) const;
   void keep_tables(const Rows& all, Rows& rows) const;
 

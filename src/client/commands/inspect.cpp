@@ -19,7 +19,7 @@ Rows explanations(Service& service, const Options& options) {
     const NamedSide dep = side_at(service, options, 0);
     return service.explain(dep, side_at(service, options, 2));
   }
-  if (is_whole_number(words[0])) return service.explain(id_in(words[0]));
+  if (is_whole_number(words[0]) || words[0].ends_with('+')) return service.explain(id_in(words[0]));
   throw Failure{"\"explain\" needs an id, or a table and its columns",
                 "For example: spind explain orders tenant_id,customer_id"};
 }

@@ -1,5 +1,6 @@
 // Prints the metrics in Prometheus's text format.
 
+#include "core/app/metrics.h"
 #include "client/commands/commands.h"
 #include "client/commands/listing.h"
 #include "client/output.h"
@@ -13,10 +14,33 @@ std::string as_label_value(const std::string& text) {
   return '"' + replaced(replaced(valid, "\"", R"(\")"), "\n", R"(\n)") + '"';
 }
 
+// The view cannot see the log of a pg_cron in another database.  Where the role cannot either, a
+// failing job shows only by the age of its last success.
+void add_failures_elsewhere(Service& service, Rows& rows) {
+  Scheduler* scheduler = service.scheduler();
+  Rows jobs;
+  try {
+    if (scheduler != nullptr) jobs = scheduler->schedules();
+  } catch (const Failure&) {
+    return;
+  }
+  for (const Row& job : jobs.each()) {
+    const Strings texts{job.text("database"), job.text("label"), job.text("role")};
+    const bool is_known = std::ranges::any_of(rows.each(), [&](const Row& row) {
+      return row["name"] == app::kFailedRuns && row.list("texts") == texts;
+    });
+    if (is_known) continue;
+    rows.cells.push_back({app::kFailedRuns, app::kFailedRunsHelp, "{database,label,role}",
+                          array_literal(texts), job["failures"]});
+  }
+  rows.sort_by({"name"});
+}
+
 }  // namespace
 
 int metrics(Service& service, const Options& options) {
-  const Rows rows = service.metrics();
+  Rows rows = service.metrics();
+  add_failures_elsewhere(service, rows);
   std::string text;
   std::string family;
   for (const Row& row : rows.each()) {

@@ -10,10 +10,17 @@
 namespace spind::client {
 namespace {
 
-// Cron takes a percent sign for the end of the command, even in quotes.
-std::string crontab_word(const std::string& text) {
+// Cron takes a percent sign for the end of the command, even in quotes.  What it makes of a
+// backslash before another one or before a percent sign varies, so a quote follows each.
+std::string crontab_word(std::string_view text) {
   if (text.find('\n') != text.npos) throw Failure{"a crontab cannot hold a name with a line break"};
-  return replaced(shell_word(text), "%", R"(\%)");
+  std::string word;
+  while (!text.empty()) {
+    const std::size_t length = std::min(text.find('\\'), text.size() - 1) + 1;
+    word += shell_word(std::string(text.substr(0, length)));
+    text.remove_prefix(length);
+  }
+  return replaced(word, "%", R"(\%)");
 }
 
 void check_times(const std::string& times) {
@@ -29,8 +36,9 @@ void check_times(const std::string& times) {
 std::string crontab_line(Service& service, const Options& run, const std::string& times) {
   check_times(times);
   const app::Arguments arguments = arguments_of(service, run);
+  service.check_arguments(arguments);
   Strings words{"spind", "discover", "--quiet", "--output=/dev/null"};
-  for (const std::string& option : service.connection().as_options()) words.push_back(option);
+  words.push_back("--dbname=" + service.connection().without_secrets());
   words.push_back("--state=" + std::filesystem::absolute(service.state_path().value()).string());
   const std::string_view left_out =
       " dbname host port username password no-password quiet state format output schema label ";

@@ -35,6 +35,11 @@ std::string span_of_confidence(const std::vector<Row>& rows) {
   return present.size() < 2 ? join(present, "") : present.front() + '-' + present.back();
 }
 
+Cell decision_of(const std::vector<Row>& rows) {
+  const auto is_alike = [&](const Row& row) { return row["decision"] == rows[0]["decision"]; };
+  return std::ranges::all_of(rows, is_alike) ? rows[0]["decision"] : "some";
+}
+
 class Lines {
  public:
   Lines(Service& service, const Rows& rows) : names_(service, rows) {}
@@ -66,9 +71,9 @@ class Lines {
       add_remark(subst("  and %s more that differ", entry.differing.size() - kMostNamed));
     }
     if (!lacking.empty()) {
-      add_remark("  not suggested in " + some_of(spell_each(lacking, [&](const std::string& name) {
-                   return names_.quoted(name);
-                 })));
+      add_remark("  enforced, settled or not found in " +
+                 some_of(spell_each(lacking,
+                                    [&](const std::string& name) { return names_.quoted(name); })));
     }
   }
 
@@ -88,7 +93,7 @@ class Lines {
     const bool is_broken =
         std::ranges::any_of(rows, [](const Row& row) { return row["is_broken"] == "t"; });
     shown.cells.push_back(
-        {id, confidence.empty() ? Cell() : confidence, rows[0]["status"], rows[0]["decision"],
+        {id, confidence.empty() ? Cell() : confidence, rows[0]["status"], decision_of(rows),
          sum_of(rows, "orphan_rows"), placeholders != "0" ? placeholders : Cell(),
          sum_of(rows, "deleted_orphan_rows"), text + (is_broken ? ": broken" : "")});
   }

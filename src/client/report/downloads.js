@@ -4,19 +4,8 @@
 const fileName = ending =>
     `${data.summary.database.replace(/[^\p{L}\p{N}_]+/gu, '_') || 'spind'}-${ending}`;
 const decidedHere = () => relationships.filter(draftOn);
-
-// Each with why it is held back, or null.  Two plans for one column give their keys one name.
-function accepted() {
-  const taken = new Set();
-  const keys = relationships.filter(key => decisionOn(key) === 'accepted' && data.plans[key.id]);
-  return keys.map(key => {
-    const columns = JSON.stringify([key.dep, key.dep_columns]);
-    const why = key.held_back ??
-        (taken.has(columns) ? 'its columns get another key first; write a new report then' : null);
-    if (!why) taken.add(columns);
-    return {key, why};
-  });
-}
+const accepted = () =>
+    relationships.filter(key => decisionOn(key) === 'accepted' && data.plans[key.id]);
 
 // Only those made here: the others may have changed since the report was written.
 function decisionsFile() {
@@ -32,14 +21,15 @@ function decisionsFile() {
 const asComment = text => text.trimEnd().replace(/^/gm, '-- ');
 
 function script() {
-  const parts = accepted().map(({key, why}) => {
+  const parts = accepted().map(key => {
     const plan = data.plans[key.id].trimEnd();
     return `${asComment(`${key.id}: ${title(key).text}`)}\n` +
-        (why ? asComment(`Not run, because ${why}.\n${plan}`) : plan);
+        (key.held_back ? asComment(`Not run, because ${key.held_back}.\n${plan}`) : plan);
   });
   const heading = asComment(`The accepted foreign keys of ${data.summary.database}, as planned at ${
       minute(data.summary.written_at)}.\nRead them, then run this with autocommit on.`);
-  return `${data.headings.script}${[heading, ...parts].join('\n\n\n')}\n`;
+  return `${data.headings.script}${
+          [heading + '\nSET client_min_messages = warning;', ...parts].join('\n\n\n')}\n`;
 }
 
 function download(name, text) {
@@ -50,7 +40,7 @@ function download(name, text) {
 
 byId('open-downloads').onclick = () => {
   const made = decidedHere().length;
-  const held = accepted().filter(({why}) => why).length;
+  const held = accepted().filter(key => key.held_back).length;
   const live = accepted().length - held;
   byId('decisions-text').textContent = made === 0 ?
       'You have decided nothing in this page yet.' :

@@ -18,7 +18,7 @@ function searchText(key) {
 function hasWords(key, query) {
   key.searchText ??= searchText(key);
   const words = query.replaceAll('"', '').toLowerCase().split(/\s+|->(?=\s)|[(),]/);
-  return words.every(word => key.searchText.includes(word));
+  return words.every(word => word === `${key.id}` || key.searchText.includes(word));
 }
 
 const hasOrphans = key => key.orphan_rows > 0 || key.deleted_orphan_rows > 0;

@@ -8,6 +8,7 @@
 #include "client/output.h"
 #include "client/report/relationships.h"
 #include "core/model/json.h"
+#include "core/plan/steps/warnings.h"
 
 namespace spind::client {
 namespace {
@@ -20,9 +21,8 @@ constexpr std::chrono::seconds kTimeForAllKeys{30};
 
 // How the sentences start in which a plan's notes tell of values, and what stands for each.
 constexpr std::pair<std::string_view, std::string_view> kTellingSentences[] = {
-    {"It is refused until values such as these are repaired: ",
-     "It is refused until the values that would be lost are repaired"},
-    {"the parent's keys have reached ", "the parent's keys have used half of its range or more"},
+    {plan::kRefusedValues, "It is refused until the values that would be lost are repaired"},
+    {plan::kReachedValue, "the parent's keys have used half of its range or more"},
 };
 
 std::size_t end_of_sentence(const std::string& text, std::size_t at) {

@@ -115,6 +115,10 @@ class LocalService : public Service, Listener {
     });
   }
 
+  void check_arguments(const app::Arguments& arguments) override {
+    ask([&](app::Host&) { return local_host().request_for(inward(arguments)); });
+  }
+
   Rows discover_only(const app::Arguments& arguments, ProgressBar& bar) override {
     return rows([&](app::Host&) {
       RecordRows found(with_sides(kFound));
@@ -316,8 +320,7 @@ class LocalService : public Service, Listener {
   }
 
   // Returns the label.
-  std::string run(app::Arguments arguments, ProgressBar& bar,
-                  const std::function<void(const model::Result&)>& emit) {
+  app::Arguments inward(app::Arguments arguments) {
     arguments.schemas = text_.inward(arguments.schemas);
     arguments.exclude = text_.inward(arguments.exclude);
     arguments.label = text_.inward(arguments.label);
@@ -325,6 +328,12 @@ class LocalService : public Service, Listener {
          {&arguments.search, &arguments.nulls, &arguments.duplicates, &arguments.compare}) {
       *choice = text_.inward(*choice);
     }
+    return arguments;
+  }
+
+  std::string run(const app::Arguments& given, ProgressBar& bar,
+                  const std::function<void(const model::Result&)>& emit) {
+    const app::Arguments arguments = inward(given);
     attempted_ = arguments.label.value_or(arguments.tables ? "" : join(arguments.schemas, ","));
     const app::Request request = local_host().request_for(arguments);
     attempted_ = request.label;

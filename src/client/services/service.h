@@ -64,6 +64,8 @@ class Service {
   // Each name as SQL spells it.
   virtual std::map<std::string, std::string> quoted(const std::set<std::string>& names) = 0;
 
+  // Fails where a run would refuse them.  A Scheduler does this by itself.
+  virtual void check_arguments(const app::Arguments& /*arguments*/) {}
   // Stores nothing, and returns the dependencies.
   virtual Rows discover_only(const app::Arguments& arguments, ProgressBar& bar) = 0;
 

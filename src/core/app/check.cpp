@@ -160,6 +160,26 @@ std::vector<ListedCount> out_of_reach(Reader& reader, const Label& label, const 
   return missed;
 }
 
+// A watch whose table or column is gone stands until a run ends it, as the table may come back.
+void add_dropped(Reader& reader, const Label& label, const Swaps& swaps,
+                 std::vector<ListedCount>& missed) {
+  for (const Decision& decision : reader.registry().decisions()) {
+    const Relationship& sides = decision.relationship;
+    if (!decision.approves() || swaps.contains(sides) || reader.access(sides) != Access::kDropped)
+      continue;
+    std::vector<Count> counts = reader.store().counts().find({"id", decision.id});
+    std::erase_if(counts, [&](Count count) {
+      return count.label != label.value_or(count.label) || !reader.may_see(count);
+    });
+    if (counts.empty()) continue;
+    Count& count = missed.emplace_back().count;
+    count.id = decision.id;
+    count.names = std::ranges::max(counts, {}, &Count::counted_at).names;
+    count.change = Change::kNotChecked;
+    count.note = "a table or column has been dropped";
+  }
+}
+
 // The NOT VALID constraints of which the caller may read only one side.  Those of which it may read
 // neither are somebody else's concern.
 void add_half_readable(Reader& reader, const LabelScope& scope, std::vector<ListedCount>& missed) {
@@ -209,6 +229,7 @@ std::vector<ListedCount> check(Host& host, const Label& label) {
          "Each needs SELECT on both sides. One with a condition or a path that comes from a dump "
          "of version 0.1.0 also needs spind_discover to find it."});
   }
+  add_dropped(reader, label, swaps, listed);
   if (listed.empty()) {
     host.database.notice(
         {"no relationship is watched", "Name those to watch with spind_accept or spind_declare."});

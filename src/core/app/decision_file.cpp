@@ -2,6 +2,7 @@
 
 #include "core/app/decisions.h"
 #include "core/app/naming.h"
+#include "core/app/swaps.h"
 #include "core/model/subpath.h"
 
 namespace spind::app {
@@ -15,7 +16,7 @@ constexpr std::size_t kLongestFile = std::size_t{16} << 20;
 
 // The server reads the JSON.  Each row has a member's name, and its value or one of its elements.
 constexpr const char* kMembers = R"(
-    SELECT key, item #>> '{}' FROM jsonb_each(%s::jsonb), jsonb_path_query(value, 'lax $[*]') AS item
+    SELECT key, item #>> '{}' FROM json_each(%s::json), jsonb_path_query(value::jsonb, 'lax $[*]') AS item
     WHERE item <> 'null')";
 
 constexpr const char* kNamedTables = R"(
@@ -77,6 +78,7 @@ class Entry {
       throw bad_line(subst(R"(member "%s" has no use here)", members_.begin()->first));
   }
 
+  std::size_t number = 0;
   Relationship relationship;
   Verdict verdict = Verdict::kAccepted;
   std::optional<std::string> note;
@@ -90,7 +92,8 @@ class Entry {
 
   std::string required(const std::string& name) {
     const Strings values = list(name);
-    if (values.size() > 1) throw bad_line(subst(R"(member "%s" must be one string)", name));
+    if (values.size() > 1)
+      throw bad_line(subst(R"(member "%s" must be one string, and be given once)", name));
     return values[0];
   }
 
@@ -148,9 +151,12 @@ std::map<std::size_t, Answer> lines_of(Database& database, std::string_view file
       queries.push_back({{}, subst(kMembers, sql_literal(line))});
     } else if (is_newer || (!line.empty() && !line.starts_with('#'))) {
       ++faults;
+      const bool is_conflict =
+          line.starts_with("<<<<") || line.starts_with("====") || line.starts_with(">>>>");
       lines[number].error =
-          bad_line(is_newer ? "the file has a format that this version of spind does not know"
-                            : "it is no JSON object");
+          bad_line(is_newer      ? "the file has a format that this version of spind does not know"
+                   : is_conflict ? "it marks a merge conflict"
+                                 : "it is no JSON object");
     }
   }
   std::vector<Answer> answers = database.read_each(queries);
@@ -190,6 +196,7 @@ std::int64_t import_decisions(Host& host, std::string_view file) {
     throw Error(sqlstate::kProgramLimit, {"the decisions are longer than 16 MB"});
   }
   if (file.starts_with(kByteOrderMark)) file.remove_prefix(kByteOrderMark.size());
+  move_swapped(host);
   Reader reader(host);
   std::map<Relationship, Entry> entries;
   Strings faults;
@@ -202,9 +209,12 @@ std::int64_t import_decisions(Host& host, std::string_view file) {
       const Binding binding = bound(reader, entry.relationship);
       const std::string mismatch = type_mismatch(binding);
       if (entry.verdict != Verdict::kRejected && !mismatch.empty()) throw bad_line(mismatch);
+      entry.number = number;
       const Entry& first = entries.try_emplace(entry.relationship, entry).first->second;
       if (first.verdict != entry.verdict || first.note != entry.note) {
-        throw bad_line("an earlier line decides otherwise");
+        throw bad_line(subst(first.verdict != entry.verdict ? "line %s decides otherwise"
+                                                            : "line %s has another note for it",
+                             first.number));
       }
     } catch (const Error& error) {
       faults.push_back(
@@ -212,18 +222,22 @@ std::int64_t import_decisions(Host& host, std::string_view file) {
     }
   }
   if (!faults.empty()) {
-    throw Error(sqlstate::kInvalidParameter,
-                {"no decision was imported, because some do not fit this database",
-                 "Mend those lines, or put # before them.", join(faults, "\n")});
+    throw Error(
+        sqlstate::kInvalidParameter,
+        {"no decision was imported, because some lines are malformed or do not fit this database",
+         "Mend those lines, or put # before them.", join(faults, "\n")});
   }
   for (const auto& [relationship, entry] : entries) {
-    // To accept again forgives growth, which an import in each build must not do.
     const Decision* known = reader.registry().decision_on(relationship);
     if (known != nullptr && known->role == host.database.role() && known->digest.empty() &&
         known->verdict == entry.verdict && known->note == entry.note) {
       continue;
     }
-    record(host, bound(reader, relationship), entry.verdict, entry.note);
+    // To accept anew forgives growth, which an import in each build must not do.
+    const bool stays_approved =
+        known != nullptr && known->approves() && entry.verdict != Verdict::kRejected;
+    record(host, bound(reader, relationship), entry.verdict, entry.note,
+           stays_approved ? std::optional(known->decided_at) : std::nullopt);
   }
   return std::ssize(entries);
 }

@@ -36,16 +36,16 @@ std::size_t remove_own(Host& host, const Relationship& relationship) {
 }  // namespace
 
 Id record(Host& host, const Binding& binding, Verdict verdict,
-          const std::optional<std::string>& note) {
+          const std::optional<std::string>& note, std::optional<Time> decided_at) {
   Database& database = host.database;
   check_note(database.server(), note.value_or(""));
   const Relationship& relationship = binding.relationship;
   const Id id = Ids(host, relationship.dep).of(relationship);
   remove_own(host, relationship);
   remember_names(host, id, binding);
-  host.store.decisions().add({id, relationship, verdict, database.role(),
-                              database.name_of_role(database.role()),
-                              database.has_privileges_of(binding.dep.owner), database.now(), note});
+  host.store.decisions().add(
+      {id, relationship, verdict, database.role(), database.name_of_role(database.role()),
+       database.has_privileges_of(binding.dep.owner), decided_at.value_or(database.now()), note});
   return id;
 }
 
@@ -56,11 +56,18 @@ void decide(Host& host, const std::vector<Id>& ids, Verdict verdict,
   for (const Id id : ids) add_sides(tables, relationships.emplace_back(look_up(host, id)));
   Reader reader(host);
   reader.load(std::move(tables));
-  for (const Relationship& each : relationships) record(host, bound(reader, each), verdict, note);
+  for (const Relationship& each : relationships) {
+    // To say the same again must not lose the reason.
+    const Decision* known = reader.registry().decision_on(each);
+    const bool keeps_note = !note && known != nullptr && is_own(host, *known) &&
+                            known->approves() == (verdict != Verdict::kRejected);
+    record(host, bound(reader, each), verdict, keeps_note ? known->note : note);
+  }
 }
 
 Id declare(Host& host, const NamedSide& dep, const NamedSide& ref,
            const std::optional<std::string>& note) {
+  move_swapped(host);
   Reader reader(host);
   const Binding binding = bound(reader, named_relationship(reader, dep, ref));
   if (const std::string mismatch = type_mismatch(binding); !mismatch.empty()) {

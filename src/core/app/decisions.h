@@ -11,8 +11,8 @@ namespace spind::app {
 // condition and subpath can hold data.  Gives nothing if a table or column has been dropped.
 std::optional<ListedDecision> as_listed(Reader& reader, Decision decision);
 
-// It replaces the caller's own earlier one.
+// It replaces the caller's own earlier one.  Its time is now, unless one is given.
 Id record(Host& host, const Binding& binding, Verdict verdict,
-          const std::optional<std::string>& note);
+          const std::optional<std::string>& note, std::optional<Time> decided_at = {});
 
 }  // namespace spind::app

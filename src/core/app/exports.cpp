@@ -65,6 +65,7 @@ class Export {
 
   template <std::string (*Format)(const plan::Migration&)>
   std::string migration() {
+    refuse_swapped();
     const Graph all = graph();
     add_plan_details(reader_.database(), reader_.catalog());
     Scripts scripts(host_, reader_);
@@ -90,6 +91,7 @@ class Export {
   }
 
   std::string as_decisions() {
+    refuse_swapped();
     return decision_file(reader_, [&](const Binding& binding) {
       return scope_.has(binding.dep) && is_selected(binding.relationship);
     });
@@ -122,6 +124,16 @@ class Export {
   }
 
  private:
+  // What is deployed or committed must not name the old table.
+  void refuse_swapped() {
+    for (const auto& [sides, now] : pending_swaps(host_)) {
+      reader_.load({sides.dep, sides.ref});
+      const std::optional<Binding> binding = reader_.bind(sides);
+      if (binding && scope_.has(binding->dep) && is_selected(sides))
+        throw swapped(reader_.registry().id_of(sides).value_or(0));
+    }
+  }
+
   // A partition's keys are its table's.
   const Table* whole_table(Oid id) {
     const Table& table = named_table(reader_, id);

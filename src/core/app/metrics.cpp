@@ -118,6 +118,17 @@ class Census {
     return is_shared || found->second.role == count.role ? found->second : count;
   }
 
+  // The count may come from another label, with another threshold.
+  bool has_recovered(const Source& source, const Count& count) {
+    const auto [threshold, is_new] = thresholds_.try_emplace(source, 1);
+    if (is_new) {
+      for (const Scope& scope : store_.scopes().find({"run_id", run_ids_[source]}))
+        threshold->second = scope.threshold;
+    }
+    const std::optional<Tally> tally = count.tally();
+    return tally && count.run_id > run_ids_[source] && tally->reaches(threshold->second);
+  }
+
   void add(const Source& source, const Count& filed) {
     if (filed.change == Change::kGone) return;
     const Relationship& sides = filed.relationship;
@@ -141,7 +152,11 @@ class Census {
     Figures& its = figures[source];
     ++its.relationships;
     if (!filed.orphan_rows || was_left_out) ++its.uncounted;
-    if (orphans > 0 && (broken != nullptr || filed.below_threshold.value_or(false))) ++its.broken;
+    const bool breaks_constraint =
+        broken != nullptr && broken->finding == Finding::kBrokenConstraint;
+    const bool was_broken = broken != nullptr || filed.below_threshold.value_or(false);
+    if (orphans > 0 && was_broken && (breaks_constraint || !has_recovered(source, count)))
+      ++its.broken;
     its.orphans += orphans;
     const Count& basis =
         count.role == filed.role || is_accepted_since(count, registry) ? count : filed;
@@ -154,6 +169,7 @@ class Census {
   bool is_monitor_;
   std::map<Source, std::map<Id, Count>> followed_;
   std::map<Source, RunId> run_ids_;
+  std::map<Source, double> thresholds_;
   std::map<Source, RunId> last_check_;
   std::map<Id, Count> newest_;
   std::map<std::pair<Id, Oid>, RunId> last_seen_;
@@ -207,8 +223,7 @@ std::vector<Metric> metrics(Host& host, const std::vector<Attempts>& attempts, T
     if (figures.checked_at) add_success("check", *figures.checked_at);
     if (figures.run_at || figures.failures || !figures.checked_at)
       add_success("run", figures.run_at.value_or(unix_epoch));
-    if (figures.failures)
-      add("spind_failed_runs", "Runs that have failed since the last success.", *figures.failures);
+    if (figures.failures) add(kFailedRuns, kFailedRunsHelp, *figures.failures);
     add("spind_relationships", "Relationships that are suggested or watched.",
         figures.relationships);
     add("spind_broken_relationships",

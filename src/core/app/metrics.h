@@ -1,5 +1,5 @@
-// The figures that an alert needs, for each label and role.  They name no table, so pg_monitor gets
-// those of all roles.  Others get them for what they may see.
+// The figures that an alert needs, for each label and role.  pg_monitor gets those of all roles, as
+// labels are public.  Others get them for what they may see.
 #pragma once
 
 #include <optional>
@@ -24,6 +24,9 @@ struct Attempts {
     visit("last_at", self.last_at);
   }
 };
+
+inline constexpr const char* kFailedRuns = "spind_failed_runs";
+inline constexpr const char* kFailedRunsHelp = "Runs that have failed since the last success.";
 
 struct Metric {
   std::string name;

@@ -3,6 +3,7 @@
 #include "core/app/advice.h"
 #include "core/app/naming.h"
 #include "core/app/suggestions.h"
+#include "core/app/swaps.h"
 #include "core/plan/repair/repair.h"
 #include "core/plan/repair/saved.h"
 #include "core/plan/repair/undo.h"
@@ -22,7 +23,8 @@ plan::Subject Scripts::subject(const Binding& binding, Id id) {
           peek,
           [this](const Table& table) { return neighbours(table); },
           [this, dep = binding.dep.id, ref = binding.ref.id] { return known_.lead(ref, dep); },
-          shown ? shown->finding : Finding::kNone};
+          shown ? shown->finding : Finding::kNone,
+          reader_.registry().has_rival(binding.relationship)};
 }
 
 plan::Steps Scripts::plan(const Binding& binding, Id id, const plan::KeyOptions& options) {
@@ -58,12 +60,13 @@ std::vector<plan::Neighbour> Scripts::neighbours(const Table& table) {
 namespace {
 
 // An operand has its length only once the details are there, so the relationship is bound again.
-plan::Steps script_for(Host& host, Id id, bool needs_saved_tables,
+plan::Steps script_for(Host& host, Id id, bool is_undo,
                        const std::function<plan::Steps(Scripts&, const Binding&)>& write) {
   const Relationship relationship = look_up(host, id);
   Reader reader(host, relationship.dep);
   const Binding outline = bound(reader, relationship.on_all_rows());
-  if (needs_saved_tables) {
+  if (!is_undo && pending_swaps(host, {"id", id}).contains(relationship)) throw swapped(id);
+  if (is_undo) {
     add_saved_tables(host.database, reader.catalog());
     Oids tables;
     for (const plan::Saved& saved : plan::saved_for(outline, id)) tables.insert(saved.id);
@@ -107,10 +110,14 @@ std::map<Id, AttemptedPlan> plans(Host& host, const std::vector<Id>& ids,
   add_plan_details(host.database, reader.catalog());
   add_rights(host.database, reader.catalog(), relationships);
   Scripts scripts(host, reader);
+  const Swaps pending = pending_swaps(host);
   for (std::size_t i = 0; i < found.size(); ++i) {
     const Id id = found[i];
-    attempt(id,
-            [&] { made[id].steps = scripts.plan(bound(reader, relationships[i]), id, options); });
+    attempt(id, [&] {
+      const Binding binding = bound(reader, relationships[i]);
+      if (pending.contains(relationships[i])) throw swapped(id);
+      made[id].steps = scripts.plan(binding, id, options);
+    });
   }
   return made;
 }

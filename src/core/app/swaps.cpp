@@ -23,8 +23,9 @@ struct Move {
 
 class Follower {
  public:
-  explicit Follower(Host& host) : host_(host), reader_(host), database_(host.database) {
-    recall_names();
+  explicit Follower(Host& host, const Where& ids = {})
+      : host_(host), reader_(host), database_(host.database) {
+    recall_names(ids);
     find_namesakes();
     for (const auto& [sides, last] : last_known_) consider(sides, last);
   }
@@ -65,10 +66,10 @@ class Follower {
   }
 
  private:
-  void recall_names() {
+  void recall_names(const Where& ids) {
     std::map<Id, Relationship> numbered;
-    for (const Numbered& each : host_.store.ids().find()) numbered[each.id] = each.relationship;
-    host_.store.counts().visit({}, [&](Count&& count) {
+    for (const Numbered& each : host_.store.ids().find(ids)) numbered[each.id] = each.relationship;
+    host_.store.counts().visit(ids, [&](Count&& count) {
       const auto found = numbered.find(count.id);
       // After a restore, an id may stand for something else.
       if (found == numbered.end() ||
@@ -116,6 +117,9 @@ class Follower {
     const Table* found = reader_.catalog().find(namesakes_[name]);
     if (found == nullptr || (found->id == table && !found->names_of(attnums).empty()))
       return nullptr;
+    // A view under the old name tides programs over a rename.
+    const Table* old = reader_.catalog().find(table);
+    if (old != nullptr && old->is_ordinary() && !found->is_ordinary()) return nullptr;
     Attnums now = found->attnums_of(columns);
     if (now.size() != attnums.size()) return nullptr;
     attnums = std::move(now);
@@ -237,6 +241,16 @@ Swaps follow_swaps(Host& host) {
     follower.store_names();
   }
   return follower.swaps();
+}
+
+void move_swapped(Host& host) { Follower(host).store_moves(); }
+
+Swaps pending_swaps(Host& host, const Where& ids) { return Follower(host, ids).swaps(); }
+
+Error swapped(Id id) {
+  return {sqlstate::kWrongState,
+          {subst("a table of suggestion %s has been swapped for a new one", id),
+           "Run spind_discover, which follows the name."}};
 }
 
 void remember_names(Host& host, Id id, const Binding& binding) {

@@ -1,6 +1,5 @@
 #include "core/plan/registry.h"
 
-#include <span>
 #include <tuple>
 
 #include "core/plan/status.h"
@@ -87,15 +86,26 @@ bool Registry::is_approved(const Relationship& relationship) const {
   return decision != nullptr && decision->approves();
 }
 
-std::string Registry::other_parent(const Binding& binding) const {
-  const Relationship& own = binding.relationship;
+std::span<const Decision> Registry::on_columns_of(const Relationship& relationship) const {
   const auto columns = [](const Decision& each) {
     return std::tie(each.relationship.dep, each.relationship.dep_attnums);
   };
-  const auto wanted = std::tie(own.dep, own.dep_attnums);
-  for (const Decision& decision :
-       std::span(std::ranges::lower_bound(decisions_, wanted, {}, columns),
-                 std::ranges::upper_bound(decisions_, wanted, {}, columns))) {
+  const auto wanted = std::tie(relationship.dep, relationship.dep_attnums);
+  return {std::ranges::lower_bound(decisions_, wanted, {}, columns),
+          std::ranges::upper_bound(decisions_, wanted, {}, columns)};
+}
+
+bool Registry::has_rival(const Relationship& relationship) const {
+  return std::ranges::any_of(on_columns_of(relationship), [&](const Decision& decision) {
+    const Relationship& other = decision.relationship;
+    return decision.approves() && !other.is_polymorphic() && other.subpath.empty() &&
+           (other.ref != relationship.ref || other.ref_attnums != relationship.ref_attnums);
+  });
+}
+
+std::string Registry::other_parent(const Binding& binding) const {
+  const Relationship& own = binding.relationship;
+  for (const Decision& decision : on_columns_of(own)) {
     const Relationship& other = decision.relationship;
     if (decision.approves() && decision.digest.empty() && other.subpath == own.subpath &&
         (other.condition == own.condition || other.condition == own.on_all_rows().condition) &&

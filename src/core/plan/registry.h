@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ class Registry {
   [[nodiscard]] const Decision* decision_on(const Relationship& relationship) const;
   [[nodiscard]] bool is_rejected(const Relationship& relationship) const;
   [[nodiscard]] bool is_approved(const Relationship& relationship) const;
+  // Whether another parent is approved for the same columns.
+  [[nodiscard]] bool has_rival(const Relationship& relationship) const;
   // All those that count, in order of relationship.
   [[nodiscard]] const std::vector<Decision>& decisions() const { return decisions_; }
 
@@ -31,6 +34,7 @@ class Registry {
                                         const Evidence* evidence = nullptr) const;
 
  private:
+  [[nodiscard]] std::span<const Decision> on_columns_of(const Relationship& relationship) const;
   [[nodiscard]] std::string other_parent(const Binding& binding) const;
 
   std::map<Relationship, Id> ids_;

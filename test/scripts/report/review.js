@@ -115,16 +115,13 @@ async function review(report, name) {
 
   const rows = () => sql('SELECT (SELECT count(*) FROM app.ledger1), max(book_id) FROM app.slips');
   const before = rows();
-  const script = await report.download('script');
-  assert.match(
-      readFileSync(script, 'utf8'), /partners.*\n-- Not run, because its columns get another/);
-  psql('-f', script);
+  psql('-f', await report.download('script'));
   assert.equal(rows(), before);
   assert.equal(
       sql(`SELECT string_agg(conrelid::regclass::text, ' ' ORDER BY conrelid::regclass::text)
            FROM pg_constraint WHERE contype = 'f'`),
       'app.ledger1 '.repeat(3) + 'app.ledger2 ' +
-          'app.ledger3 '.repeat(3) + 'app.offices ' +
+          'app.ledger3 '.repeat(3) + 'app.offices '.repeat(2) +
           [1, 2, 3, 5].map(tenant => `tenant${tenant}.invoices`).join(' '));
 
   const decisions = await report.download('decisions');

@@ -31,14 +31,6 @@ void forget_leftovers(const Binding& binding, Catalog& catalog) {
   }
 }
 
-// A column may get keys to two parents.
-void reserve_names(const Effects& effects, Catalog& catalog) {
-  for (const Effect& effect : effects) {
-    if (effect.kind != Effect::Kind::kKey) continue;
-    catalog.tables.at(effect.table->id).constraint_names.push_back(effect.name);
-  }
-}
-
 }  // namespace
 
 std::string why_held_back(const Edge& edge) {
@@ -92,7 +84,6 @@ Migration::Migration(const Graph& of, const Planner& planner) : graph(of), catal
     if (held_back.empty() && plan && !plan->effects) {
       held_back = "its plan rests on the rows of this database";
     }
-    if (held_back.empty() && plan && plan->effects) reserve_names(*plan->effects, catalog);
     keys.push_back({edge, binding->on_all_rows(), plan.value_or(Plan{}), held_back});
   }
 }

@@ -140,7 +140,14 @@ class ConstraintSteps {
   }
 
   [[nodiscard]] ForeignKey new_key(const Table& table, bool is_valid) const {
-    ForeignKey key{new_name(catalog_, table, binding_.dep_columns(), "fkey"), {}, is_valid};
+    // Plans that are printed together must not pick one name.
+    Strings words = binding_.dep_columns();
+    if (subject_.has_rival) {
+      if (binding_.ref.schema != table.schema) words.push_back(binding_.ref.schema);
+      words.push_back(binding_.ref.name);
+      append(words, binding_.ref_columns());
+    }
+    ForeignKey key{new_name(catalog_, table, words, "fkey"), {}, is_valid};
     key.definition = definition_;
     key.comment = kAddedMark;
     for (const auto& [part, own] : taken_in(table)) {

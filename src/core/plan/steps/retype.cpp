@@ -2,6 +2,7 @@
 
 #include "core/plan/repair/saved.h"
 #include "core/plan/sql/rows.h"
+#include "core/plan/steps/warnings.h"
 
 namespace spind::plan {
 namespace {
@@ -81,9 +82,9 @@ Step type_step(const Subject& subject, const OperandPair& pair, const std::strin
           {subst("Changes %s from %s to %s, so queries that compare it with the old type may fail.",
                  name, column.declared_type, pair.ref.type->title),
            kRewrites,
-           values.empty() ? ""
-                          : subst("It is refused until values such as these are repaired: %s.",
-                                  join(spell_each(values, sql_literal), ", ")),
+           values.empty()
+               ? ""
+               : subst("%s%s.", kRefusedValues, join(spell_each(values, sql_literal), ", ")),
            users_warning(column),
            loses_default ? subst("The default, %s, is dropped.", column.default_sql) : "",
            sharing_default(catalog, binding.dep, column.name) == catalog.tree_of(binding.dep)

@@ -30,6 +30,8 @@ struct Subject {
   // Whether declared or suggested keys lead from the parent back to the dependent table.
   std::function<bool()> closes_cycle;
   Finding finding = Finding::kNone;
+  // Whether its columns are to get a key to another parent too.
+  bool has_rival = false;
 
   // As it would be if the dependent table's columns had other types.  The table must outlive it.
   [[nodiscard]] Subject with(const Table& dep) const {
@@ -39,7 +41,8 @@ struct Subject {
                     peek,
                     neighbours,
                     closes_cycle,
-                    finding};
+                    finding,
+                    has_rival};
     for (OperandPair& pair : changed.binding.pairs) {
       pair.dep = operand_of(binding.catalog, *dep.find_column(pair.dep.name));
     }

@@ -63,11 +63,11 @@ std::string overflow_warning(const Subject& subject, const OperandPair& pair) {
                      .at(0));
   if (newest < *room / 2) return {};
   return subst(
-      "%1 is %2, and is about to overflow: the parent's keys have reached %3, and %4. Widen it "
+      "%1 is %2, and is about to overflow: %7%3, and %4. Widen it "
       "first, which rewrites the table: ALTER TABLE %5 ALTER %1 TYPE %6.",
       catalog.quoted(pair.dep.name), pair.dep.type->title, newest,
       newest < *room ? counted(*room - newest, "is left", "are left") : "it cannot hold the next",
-      catalog.name_of(binding.dep), pair.ref.type->title);
+      catalog.name_of(binding.dep), pair.ref.type->title, kReachedValue);
 }
 
 // Where rows hold that default, the plan has dealt with it.
