@@ -206,7 +206,7 @@ bench:
 fit:
 	+@bench/fit.sh
 
-build/discard: bench/discard.cpp
+build/discard: bench/command/discard.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(COMMON_FLAGS) $(LIBPQ_INCLUDE) -O2 -o $@ $< $(LIBPQ) -pthread
 

@@ -74,13 +74,13 @@ std::string render_counts(Service& service, const Options& options, Rows counts)
     if (counts.empty()) return subst("None of the %s relationships has orphans.\n", all);
   }
   Speller names(service, counts);
-  const std::string text = render(options, counts,
-                                  {"id",
-                                   {"orphans", "orphan_rows"},
-                                   {"before", "orphans_before"},
-                                   "change",
-                                   names.relationships(true)},
-                                  "Nothing to check.");
+  std::string text = render(options, counts,
+                            {"id",
+                             {"orphans", "orphan_rows"},
+                             {"before", "orphans_before"},
+                             "change",
+                             names.relationships(true)},
+                            "Nothing to check.");
   if (counts.size() == all) return text;
   return text +
          subst("\n%s no orphans.\n", counted(all - counts.size(), "other has", "others have"));

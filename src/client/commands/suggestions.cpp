@@ -167,7 +167,7 @@ std::string render_suggestions(Service& service, const Options& options, const R
   }
   const auto group =
       std::ranges::find_if(entries, [](const Entry& entry) { return entry.members.size() > 1; });
-  const std::string text = as_table(table.shown, output_width(options));
+  std::string text = as_table(table.shown, output_width(options));
   if (group == entries.end() || options.has("quiet")) return text;
   return text + subst("\nAn id with a plus stands for several: \"spind suggest %s+\" lists them.\n",
                       group->members[group->typical].text("id"));

@@ -162,19 +162,18 @@ class Reader {
       threads_.report(context_.throttle.bytes_read(), blocks_ * database_.facts.block_bytes);
     };
     // A foreign server gives each connection a snapshot of its own, so the first reads all those.
-    const auto shared = std::ranges::stable_partition(
-        trips, [](const Trip& trip) { return trip[0].source->is_computed; });
+    const auto shared = std::stable_partition(
+        trips.begin(), trips.end(), [](const Trip& trip) { return trip[0].source->is_computed; });
     const auto threads = static_cast<unsigned>(std::min(others_.size() + 1, trips.size()));
-    std::atomic<std::size_t> next = 0;
+    std::atomic<std::ptrdiff_t> next = 0;
     std::atomic<unsigned> busy = threads;
     threads_.together(threads, [&](unsigned thread) {
       Copier copier(context_, thread == 0 ? database_.connection : *others_[thread - 1], [&] {
         if (thread == 0) report();
       });
-      for (auto own = trips.begin(); thread == 0 && own != shared.begin(); ++own)
-        read_trip(copier, *own);
-      for (std::size_t n = next++; n < shared.size(); n = next++) {
-        read_trip(copier, shared[static_cast<std::ptrdiff_t>(n)]);
+      for (auto own = trips.begin(); thread == 0 && own != shared; ++own) read_trip(copier, *own);
+      for (std::ptrdiff_t n = next++; n < trips.end() - shared; n = next++) {
+        read_trip(copier, shared[n]);
       }
       copier.flush();
       for (--busy; thread == 0 && busy > 0; report()) {

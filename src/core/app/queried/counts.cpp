@@ -62,8 +62,7 @@ std::vector<engine::Dependency> count_by_query(Host& host, Reading& reading,
   std::vector<engine::Dependency> counted;
   Strings failures;
   Batch batch(host.database);
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    const engine::Candidate& sides = candidates[i];
+  for (const engine::Candidate& sides : candidates) {
     const std::optional<Binding> bound = reader.bind(sides_of(contents, sides.dep, sides.ref));
     if (!bound || !type_mismatch(*bound).empty()) continue;
     const auto fail = [&failures, binding = *bound](const std::string& reason) {
