@@ -69,7 +69,8 @@ std::vector<engine::Dependency> count_by_query(Host& host, Reading& reading,
       failures.push_back(subst("%s to %s: %s", binding.catalog.name_of(binding.dep),
                                binding.catalog.name_of(binding.ref), reason));
     };
-    const auto take = [&, fail, binding = *bound, is_declared = i < declared](const Tally& tally) {
+    const bool is_declared = &sides < candidates.data() + declared;
+    const auto take = [&, fail, binding = *bound, is_declared](const Tally& tally) {
       if (!is_declared &&
           (tally.total == tally.placeholder_rows || !tally.reaches(options.counting.threshold))) {
         return;
