@@ -14,7 +14,9 @@ cases=(
   "nary-exact: TPC-H, all arities, 1.0"
   "nary: TPC-H, all arities, 0.9"
   "plain: TPC-H with primary keys, the plain call"
-  "check: the same, spind_check of its foreign keys against a run"
+  "keyless: TPC-H with no declared key, the plain call"
+  "cache: the same with a cache: its first run, with no change, and after a day's work"
+  "check: TPC-H with primary keys, spind_check of its foreign keys against a run"
   "uuid-keys: TPC-H with uuid keys, unary"
   "text-keys: TPC-H with text keys, unary"
   "parallel: two processes against one"
@@ -30,9 +32,10 @@ cases=(
   "wide-ints: the same with only small integers"
   "tiny: three small tables, the plain call"
   "search: the search index of 10,000 tables"
-  "bloom: what the Bloom filter buys"
+  "copy: a table of eight columns and its copy, at two sizes"
+  "large-parent: a composite key into a large table, where SPIND's filter pays"
   "early-stop: what the early stop buys"
-  "ranges: what sampled range boundaries buy"
+  "crowded: skewed whole numbers, where ranges from a sample pay"
   "vectors: what AVX2 buys"
 )
 
@@ -51,11 +54,11 @@ case_unary() {
   use_tpch
   if [[ $PEERS == 1 ]] && command -v "$DUCKDB" >/dev/null; then
     plan_duckdb 0.9
-    against_floor "$unary" 2
+    against_floor "$unary" 1.4
     report "DuckDB / spind" "${medians[0]} / $seconds" '>=' 2.5
   else
     [[ $PEERS != 1 ]] || echo "  DuckDB left out: \"$DUCKDB\" is not on the PATH"
-    against_floor "$unary" 2
+    against_floor "$unary" 1.4
   fi
 }
 
@@ -70,17 +73,56 @@ case_plain_sql() {
 
 case_nary_exact() {
   use_tpch
-  against_floor "1.0, $all_arities" 6
+  against_floor "1.0, $all_arities" 3
 }
 
 case_nary() {
   use_tpch
-  against_floor "0.9, $all_arities" 12
+  against_floor "0.9, $all_arities" 6
 }
 
 case_plain() {
   use_tpch_variant keys -f "$data/primary-keys.sql"
   against_floor 0.9 6
+}
+
+case_keyless() {
+  use_tpch
+  against_floor 0.9 3
+}
+
+cached=spind.cache_limit=10GB
+
+# after PSQL_ARGUMENT... -- COMMAND...
+after() {
+  local arguments=()
+  while [[ $1 != -- ]]; do
+    arguments+=("$1")
+    shift
+  done
+  quietly sql "${arguments[@]}" && "${@:2}"
+}
+
+# plan_after LABEL SETTINGS PSQL_ARGUMENT...: a run under the label that has the cache.
+plan_after() {
+  plan_spind "$1" "0.9, label => 'cached'" "$2"
+  commands[-1]="after $(printf '%q ' "${@:3}") -- ${commands[-1]}"
+}
+
+# It changes its data, so it has a copy of its own.
+case_cache() {
+  sql -d postgres -c "DROP DATABASE IF EXISTS \"tpch_${SCALE}_changing\"" 2>/dev/null
+  use_tpch_variant changing -c SELECT
+  plan_after "first run" $cached -c "DELETE FROM spind_runs WHERE label = 'cached'"
+  plan_after "nothing changed" $cached -c SELECT
+  plan_after "a day later" $cached -f "$data/one-day.sql"
+  plan_spind "no cache" 0.9
+  measure
+  report "first run / full run" "${medians[0]} / $seconds"
+  report "nothing changed / full run" "${medians[1]} / $seconds" '<=' 0.1
+  report "a day later / full run" "${medians[2]} / $seconds" '<=' 0.3
+  report "cache / tables" "$(sql -c "SELECT (counters->>'cache_bytes')::bigint / 2 ^ 20 FROM spind_runs
+                                     WHERE is_current AND label = 'cached'") / $(table_mib)"
 }
 
 case_check() {
@@ -91,6 +133,11 @@ case_check() {
   plan check run_query spind.max_workers=1 'SELECT count(*) FROM spind_check();'
   measure
   report "check / run" "$seconds / ${medians[-2]}" '<=' 0.5
+  local uncached=$seconds
+  PGOPTIONS="-c $cached" quietly sql -c "SELECT count(*) FROM spind_discover('public')"
+  plan "check, with a cache" run_query spind.max_workers=1 'SELECT count(*) FROM spind_check();'
+  measure
+  report "with a cache / without" "$seconds / $uncached"
 }
 
 with_keys_of_type() {
@@ -179,6 +226,7 @@ many_tables() {
   measure_spind "$((2 * tables)) tables" 0.9
   within 60 1024
   report "growth for twice the tables" "$seconds / $half"
+  report "serial share" "$(sql -c "SELECT phase_seconds->>'serial' FROM spind_runs WHERE is_current") / $seconds" '<=' 0.17
   found=$(sql -c "SELECT count(*) FROM spind_fk_suggestions
                   WHERE dep_columns = ARRAY[ref_table || '_id']")
   report "share of id references suggested" "$found / (2 * $tables - 1)"
@@ -205,10 +253,27 @@ compare() {
   done
 }
 
-case_bloom() {
-  use_tpch
-  compare "all arities, 1.0" "1.0, $all_arities" spind.bloom_filter off once refined
-  compare "all arities, 0.9" "0.9, $all_arities" spind.bloom_filter off once refined
+case_copy() {
+  local rows times=()
+  for rows in 30000 300000; do
+    use_database "copy_$rows" template0 sql --set=rows=$rows -f "$data/copied-table.sql"
+    measure_spind "$rows rows" 0.9
+    times+=("$seconds")
+  done
+  report "growth for ten times the rows" "${times[1]} / ${times[0]}" '<=' 12
+}
+
+# use_scaled FILE_NAME
+use_scaled() { use_database "$1_$SCALE" template0 sql --set=scale="$SCALE" -f "$data/$1.sql"; }
+
+case_large_parent() {
+  use_scaled large-parent
+  plan_spind unary "$unary, label => 'unary'"
+  measure_spind "the plain call" 0.9
+  report "plain / unary" "$seconds / ${medians[0]}"
+  report "share of the parent's rows not sorted" "$(sql -c "
+    SELECT (counters->>'filtered_rows')::float8 / (SELECT count(*) FROM events) FROM spind_runs
+    WHERE is_current AND label = 'public'")" '>=' 0.9
 }
 
 case_early_stop() {
@@ -217,11 +282,9 @@ case_early_stop() {
   compare "all arities, 0.9" "0.9, $all_arities" spind.early_stop off on
 }
 
-case_ranges() {
-  use_tpch
-  compare TPC-H "$unary" spind.sampled_ranges off on
-  use_skewed_tpch
-  compare "half one value" "$unary" spind.sampled_ranges off on
+case_crowded() {
+  use_scaled crowded-keys
+  speed_up "crowded keys" "$unary"
 }
 
 case_vectors() {

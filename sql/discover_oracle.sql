@@ -213,16 +213,15 @@ LANGUAGE sql SET enable_nestloop = off AS $$
 CREATE TABLE tunings (tuning int, settings jsonb);
 INSERT INTO tunings
 SELECT row_number() OVER () - 1, '{"max_workers": 0, "min_parallel_values": 0, "work_mem": "256MB",
-    "chunk_rows": 65536, "merge_fan_in": 1024, "bloom_filter": "off", "early_stop": true,
-    "sampled_ranges": true}' || changes
+    "chunk_rows": 65536, "merge_fan_in": 1024, "early_stop": true}' || changes
 FROM unnest(ARRAY[
     '{}',
     '{"max_workers": 2}',
     '{"chunk_rows": 1, "merge_fan_in": 2, "work_mem": "1MB"}',
-    '{"bloom_filter": "once", "chunk_rows": 7, "early_stop": false}',
-    '{"bloom_filter": "refined", "chunk_rows": 3, "merge_fan_in": 3, "sampled_ranges": false}',
-    '{"max_workers": 3, "bloom_filter": "refined", "chunk_rows": 2, "merge_fan_in": 2}',
-    '{"bloom_filter": "once", "work_mem": "1MB"}']::jsonb[]) changes;
+    '{"chunk_rows": 7, "early_stop": false}',
+    '{"chunk_rows": 3, "merge_fan_in": 3}',
+    '{"max_workers": 3, "chunk_rows": 2, "merge_fan_in": 2}',
+    '{"work_mem": "1MB"}']::jsonb[]) changes;
 
 CREATE TABLE checks (seed int, tuning int, compare text, nulls text, duplicates text, search text,
                      threshold float8, max_arity int, include_empty boolean,

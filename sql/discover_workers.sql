@@ -57,14 +57,12 @@ RESET max_parallel_workers;
 -- Many chunks, merged in several passes.
 SET spind.chunk_rows = 1000;
 SET spind.merge_fan_in = 3;
-SET spind.bloom_filter = refined;
 TABLE differences;
 SELECT chunks >= 60 AS many_chunks, merge_passes > 2 AS many_passes, temp_bytes > 0 AS spilled
 FROM last_run;
 RESET spind.chunk_rows;
 RESET spind.merge_fan_in;
 SET spind.work_mem = '1MB';
-SET spind.bloom_filter = once;
 TABLE differences;
 SELECT workers, chunks > 2 AS many_chunks FROM last_run;
 

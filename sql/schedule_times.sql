@@ -31,5 +31,6 @@ SELECT count(*) FROM spind_schedules;
 
 -- It takes every argument of spind_discover.
 SELECT pg_get_function_arguments(s.oid) = 'schedule text, ' || pg_get_function_arguments(d.oid)
+       || ', cache_limit text DEFAULT NULL::text'
 FROM pg_proc s JOIN pg_proc d ON d.proargtypes[0] = s.proargtypes[1]
 WHERE s.proname = 'spind_schedule' AND d.proname = 'spind_discover' AND d.pronamespace = s.pronamespace;

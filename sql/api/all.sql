@@ -1,6 +1,7 @@
 -- Every statement in these files can be run again, so an update script ends with all of them.
 \ir results.sql
 \ir discover.sql
+\ir cache.sql
 \ir citus.sql
 \ir suggestions.sql
 \ir scripts.sql

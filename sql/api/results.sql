@@ -22,9 +22,11 @@ CREATE POLICY spind_readable ON @extschema@.spind_inds FOR SELECT
            AND @extschema@.spind_may_read(ref_relid, ref_attnums));
 
 -- It is a view because a publication would refuse, or send on, a DELETE from the table.
-CREATE OR REPLACE VIEW @extschema@.spind_runs WITH (security_invoker) AS TABLE spind_internal.runs;
+CREATE OR REPLACE VIEW @extschema@.spind_runs WITH (security_invoker) AS
+SELECT *, coalesce((counters ->> 'rows_reused')::bigint, 0) AS rows_reused FROM spind_internal.runs;
 COMMENT ON VIEW @extschema@.spind_runs IS 'one row per stored run of spind_discover';
 COMMENT ON COLUMN @extschema@.spind_runs.is_current IS 'whether this is the newest run of its label and role';
+COMMENT ON COLUMN @extschema@.spind_runs.rows_reused IS 'the rows that came from the cache, beside those read';
 COMMENT ON COLUMN @extschema@.spind_runs.workers IS 'the most background workers that took part in one phase';
 COMMENT ON COLUMN @extschema@.spind_runs.temp_bytes IS 'the peak size of the temporary files';
 COMMENT ON COLUMN @extschema@.spind_runs.candidates IS 'candidates per level, from arity 1';

@@ -12,11 +12,14 @@ CREATE OR REPLACE FUNCTION spind_internal.spind_discover(
     schemas text[], threshold float8 DEFAULT 0.9, max_arity integer DEFAULT NULL, search text DEFAULT 'auto',
     nulls text DEFAULT 'ignore', duplicates text DEFAULT 'aware', compare text DEFAULT 'value',
     tables regclass[] DEFAULT NULL, exclude text[] DEFAULT NULL, include_empty boolean DEFAULT false,
-    nested boolean DEFAULT false, label text DEFAULT NULL, store boolean DEFAULT true
+    nested boolean DEFAULT false, label text DEFAULT NULL, store boolean DEFAULT true, cache_limit text DEFAULT NULL
 ) RETURNS bigint
 LANGUAGE sql
-RETURN (SELECT count(*) FROM @extschema@.spind_discover(schemas, threshold, max_arity, search, "nulls", duplicates,
-                                                        compare, tables, exclude, include_empty, "nested", label, store));
+BEGIN ATOMIC
+    SELECT set_config('spind.cache_limit', cache_limit, true) WHERE cache_limit IS NOT NULL;
+    SELECT count(*) FROM @extschema@.spind_discover(schemas, threshold, max_arity, search, "nulls", duplicates,
+                                                    compare, tables, exclude, include_empty, "nested", label, store);
+END;
 COMMENT ON FUNCTION spind_internal.spind_discover IS 'what a scheduled job calls; returns the number of results';
 
 -- pg_cron cuts a name at 63 bytes, and wants it unique per role across all databases.
@@ -76,13 +79,15 @@ COMMENT ON FUNCTION spind_internal.schedule_label(text[]) IS 'the default label 
 -- The command asks for this too, and takes it to pg_cron's database.
 CREATE OR REPLACE FUNCTION spind_internal.job_for(
     schedule text, schemas text[], threshold float8, max_arity integer, search text, nulls text, duplicates text,
-    compare text, tables regclass[], exclude text[], include_empty boolean, nested boolean, label text, store boolean
+    compare text, tables regclass[], exclude text[], include_empty boolean, nested boolean, label text, store boolean,
+    cache_limit text
 ) RETURNS TABLE (job_name text, job_schedule text, job_command text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 1
 SET client_min_messages = error AS $$
 #variable_conflict use_variable
 DECLARE
     table_names text[];
+    own_limit text;
 BEGIN
     -- pg_cron ignores a sixth field, and would read "0 0 3 * * *" as once a month.
     schedule := lower(btrim(regexp_replace(schedule, '[[:space:]]+', ' ', 'g')) COLLATE "C");
@@ -103,6 +108,11 @@ BEGIN
     PERFORM spind_internal.spind_discover(schemas, threshold, max_arity, search, nulls, duplicates, compare,
                                        tables, ARRAY(SELECT unnest(exclude)) || '%'::text, include_empty,
                                        nested, label, false);
+    IF cache_limit IS NOT NULL THEN
+        own_limit := current_setting('spind.cache_limit');
+        cache_limit := set_config('spind.cache_limit', cache_limit, true);
+        PERFORM set_config('spind.cache_limit', own_limit, true);
+    END IF;
     IF tables IS NOT NULL THEN
         IF EXISTS (SELECT FROM pg_class WHERE oid = ANY (tables) AND relpersistence = 't') THEN
             RAISE feature_not_supported USING MESSAGE = 'a scheduled run cannot read temporary tables';
@@ -127,7 +137,8 @@ BEGIN
                  ('compare', quote_literal(nullif(compare, 'value'))),
                  ('exclude', quote_literal(exclude)),
                  ('include_empty', nullif(include_empty, false)::text),
-                 ('nested', nullif(nested, false)::text)) AS argument (name, value);
+                 ('nested', nullif(nested, false)::text),
+                 ('cache_limit', quote_literal(cache_limit))) AS argument (name, value);
 
     job_name := spind_internal.job_name(label);
     job_schedule := schedule;
@@ -149,21 +160,23 @@ CREATE OR REPLACE FUNCTION @extschema@.spind_schedule(
     include_empty boolean    DEFAULT false,
     nested        boolean    DEFAULT false,
     label         text       DEFAULT NULL,
-    store         boolean    DEFAULT true
+    store         boolean    DEFAULT true,
+    cache_limit   text       DEFAULT NULL
 ) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     job record;
 BEGIN
     SELECT * INTO job FROM spind_internal.job_for(schedule, schemas, threshold, max_arity, search, "nulls", duplicates,
-                                                  compare, tables, exclude, include_empty, "nested", label, store);
+                                                  compare, tables, exclude, include_empty, "nested", label, store,
+                                                  cache_limit);
     PERFORM spind_internal.need_cron(format(
         'CREATE EXTENSION IF NOT EXISTS pg_cron; SELECT cron.schedule_in_database(%L, %L, %L, %L, %L);',
         job.job_name, job.job_schedule, job.job_command, current_database(), current_user));
     RETURN cron.schedule(job.job_name, job.job_schedule, job.job_command);
 END $$;
 COMMENT ON FUNCTION @extschema@.spind_schedule(text, text[], float8, integer, text, text, text, text, regclass[],
-                                   text[], boolean, boolean, text, boolean) IS
+                                   text[], boolean, boolean, text, boolean, text) IS
     'have pg_cron run spind_discover on several schemas; returns the id of the job';
 
 CREATE OR REPLACE FUNCTION @extschema@.spind_schedule(
@@ -180,13 +193,14 @@ CREATE OR REPLACE FUNCTION @extschema@.spind_schedule(
     include_empty boolean    DEFAULT false,
     nested        boolean    DEFAULT false,
     label         text       DEFAULT NULL,
-    store         boolean    DEFAULT true
+    store         boolean    DEFAULT true,
+    cache_limit   text       DEFAULT NULL
 ) RETURNS bigint
 LANGUAGE sql SET search_path = pg_catalog, pg_temp
 RETURN @extschema@.spind_schedule(schedule, nullif(ARRAY[schema], '{NULL}'), threshold, max_arity, search, "nulls",
-                      duplicates, compare, tables, exclude, include_empty, "nested", label, store);
+                      duplicates, compare, tables, exclude, include_empty, "nested", label, store, cache_limit);
 COMMENT ON FUNCTION @extschema@.spind_schedule(text, text, float8, integer, text, text, text, text, regclass[],
-                                   text[], boolean, boolean, text, boolean) IS
+                                   text[], boolean, boolean, text, boolean, text) IS
     'have pg_cron run spind_discover; a second call with the same label updates the job';
 
 CREATE OR REPLACE FUNCTION @extschema@.spind_unschedule(label text) RETURNS void

@@ -101,11 +101,29 @@ BEGIN
     END LOOP;
 END $$;
 
--- spind_ddl has more arguments now.  Those who could call it still can, and no others.
-SELECT set_config('spind_update.planners',
-                  coalesce(string_agg(CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', '), ''), true)
-FROM pg_proc, aclexplode(proacl) WHERE oid = '@extschema@.spind_ddl(bigint)'::regprocedure;
-DROP FUNCTION @extschema@.spind_ddl(bigint);
+-- These have more arguments now.  Those who could call one still can, and no others.
+DO $$
+DECLARE
+    old record;
+    grants text := '';
+BEGIN
+    FOR old IN SELECT p.oid::regprocedure AS name, proname, proacl
+               FROM pg_proc p JOIN pg_depend ON (classid, objid) = (p.tableoid, p.oid)
+               JOIN pg_extension e ON e.oid = refobjid
+               WHERE deptype = 'e' AND extname = 'spind' AND proname IN ('spind_ddl', 'spind_schedule')
+               ORDER BY p.oid DESC LOOP
+        IF old.proacl IS NOT NULL THEN
+            grants := grants || format(
+                'REVOKE EXECUTE ON FUNCTION %1$s FROM PUBLIC; GRANT EXECUTE ON FUNCTION %1$s TO %2$s;',
+                left(old.name::text, -1) || CASE old.proname WHEN 'spind_ddl' THEN ', text, boolean, boolean)' ELSE ', text)' END,
+                (SELECT coalesce(string_agg(CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', '),
+                                 'CURRENT_USER')
+                 FROM aclexplode(nullif(old.proacl, '{}'))));
+        END IF;
+        EXECUTE 'DROP FUNCTION ' || old.name;
+    END LOOP;
+    PERFORM set_config('spind_update.grants', grants, true);
+END $$;
 
 \ir ../api/all.sql
 
@@ -176,8 +194,5 @@ BEGIN
                   WHERE oid = '@extschema@.spind_export(text, text, regclass)'::regprocedure LOOP
         EXECUTE 'GRANT EXECUTE ON FUNCTION @extschema@.spind_export(text, bigint[], regclass, text) TO ' || reader;
     END LOOP;
-    IF current_setting('spind_update.planners') <> '' THEN
-        REVOKE EXECUTE ON FUNCTION @extschema@.spind_ddl FROM PUBLIC;
-        EXECUTE 'GRANT EXECUTE ON FUNCTION @extschema@.spind_ddl TO ' || current_setting('spind_update.planners');
-    END IF;
+    EXECUTE current_setting('spind_update.grants');
 END $$;

@@ -13,6 +13,7 @@ extern "C" {
 #include "storage/proc.h"
 #include "utils/acl.h"
 #include "utils/backend_status.h"
+#include "utils/rel.h"
 #include "utils/wait_event.h"
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
@@ -80,6 +81,16 @@ inline void insert_index_tuples(ResultRelInfo* table, TupleTableSlot* row, EStat
 #else
   ExecInsertIndexTuples(table, row, executor, false, false, nullptr, NIL);
 #endif
+}
+
+// Whether the current transaction has created, truncated or rewritten it.
+inline bool has_new_storage(Relation relation) {
+#if PG_VERSION_NUM >= 160000
+  const SubTransactionId rewriter = relation->rd_firstRelfilelocatorSubid;
+#else
+  const SubTransactionId rewriter = relation->rd_firstRelfilenodeSubid;
+#endif
+  return relation->rd_createSubid != InvalidSubTransactionId || rewriter != InvalidSubTransactionId;
 }
 
 // The most that one call of file_read or file_write may be asked for.

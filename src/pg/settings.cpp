@@ -20,13 +20,9 @@ namespace spind::pg {
 namespace {
 
 app::Settings values;
+int cache_limit_kb = 0;
 char* placeholders;
 char* vocabulary;
-
-constexpr std::array<config_enum_entry, 4> kFilterModes{{{app::kFilterModes[0], 0, false},
-                                                         {app::kFilterModes[1], 1, false},
-                                                         {app::kFilterModes[2], 2, false},
-                                                         {nullptr, 0, false}}};
 
 // No exception may reach the server, and no error of the server may skip a destructor.
 bool passes(const char* value, std::string (*fault_of)(std::string_view)) {
@@ -87,6 +83,10 @@ void define_settings() {
     DefineCustomBoolVariable(setting.name, setting.description, nullptr, &(values.*setting.value),
                              kDefaults.*setting.value, PGC_USERSET, 0, nullptr, nullptr, nullptr);
   }
+  DefineCustomIntVariable(
+      "spind.cache_limit",
+      "Limits what a stored run keeps for the next of its label; 0 keeps nothing.", nullptr,
+      &cache_limit_kb, 0, 0, INT_MAX, PGC_USERSET, GUC_UNIT_KB, nullptr, nullptr, nullptr);
   DefineCustomStringVariable("spind.placeholders",
                              "Lists the values that applications write to mean \"no parent\".",
                              nullptr, &placeholders, app::kDefaultPlaceholders, PGC_USERSET, 0,
@@ -94,26 +94,26 @@ void define_settings() {
   DefineCustomStringVariable("spind.vocabulary", "Lists words in names, each with what it means.",
                              nullptr, &vocabulary, "", PGC_USERSET, 0, check_vocabulary, nullptr,
                              nullptr);
-  DefineCustomEnumVariable("spind.bloom_filter",
-                           "Sets when the filter of dependent values is built.", nullptr,
-                           &values.bloom_filter, kDefaults.bloom_filter, kFilterModes.data(),
-                           PGC_USERSET, 0, nullptr, nullptr, nullptr);
   MarkGUCPrefixReserved("spind");
 }
 
 const app::Settings& settings() { return values; }
 
-engine::Tuning tuning_from_settings() {
+std::uint64_t random_seed() {
   std::uint64_t seed = 0;
   if (!pg_strong_random(&seed, sizeof seed)) {
     SPIND_ERROR(errmsg("could not generate a random seed"));
   }
-  return values.tuning(workers(), seed);
+  return seed;
 }
+
+engine::Tuning tuning_from_settings() { return values.tuning(workers(), random_seed()); }
 
 std::vector<std::string> placeholders_from_settings() { return app::placeholders_in(placeholders); }
 
 std::string vocabulary_from_settings() { return vocabulary; }
+
+std::uint64_t cache_limit() { return static_cast<std::uint64_t>(cache_limit_kb) * 1024; }
 
 std::optional<TempLimit> temp_limit() {
   const int own = values.temp_limit_kb;

@@ -14,10 +14,14 @@ namespace spind::pg {
 void define_settings();
 
 const app::Settings& settings();
+std::uint64_t random_seed();
 // With a fresh seed.
 engine::Tuning tuning_from_settings();
 std::vector<std::string> placeholders_from_settings();
 std::string vocabulary_from_settings();
+
+// In bytes.
+std::uint64_t cache_limit();
 
 struct TempLimit {
   std::uint64_t bytes = 0;

@@ -15,8 +15,7 @@ wanted=" $* "
 declare -A settings=(
   [alone]="-c spind.max_workers=0"
   [workers]="-c spind.max_workers=3 -c spind.min_parallel_values=0"
-  [spilling]="-c spind.work_mem=1MB -c spind.chunk_rows=256 -c spind.merge_fan_in=3
-    -c spind.bloom_filter=refined"
+  [spilling]="-c spind.work_mem=1MB -c spind.chunk_rows=256 -c spind.merge_fan_in=3"
 )
 # What spind_runs must show, lest a configuration pass without taking the path that it is for.
 # Up to three chunks of 256 rows are merged in one pass.

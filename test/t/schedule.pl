@@ -75,6 +75,14 @@ fails_with([qw(unschedule mine)], qr/you have no run scheduled under label "mine
 prints([qw(unschedule mine -U clerk)], qr/\A\z/, 'which it does');
 prints([qw(schedule -U clerk)], qr/No run is scheduled/, 'and then has none');
 prints([qw(schedule @daily shop --label=here -d postgres)], qr/here +\S* *\@daily/, "in pg_cron's database too");
+prints([qw(schedule @daily shop --label=here -d postgres --set spind.cache_limit=1024MB)], qr/here/, 'with a cache');
+my $cached = sql(q{SELECT command FROM cron.job WHERE jobname LIKE '%: here'});
+like($cached, qr/cache_limit => '1GB'/, 'whose limit is in the job');
+like(sql("VACUUM; $cached; $cached; SELECT rows_reused FROM spind_runs WHERE is_current AND label = 'here';
+          DELETE FROM spind_runs WHERE label = 'here'; SHOW spind.cache_limit"),
+    qr/\n[1-9]\d*\n0\z/, 'and holds for it alone');
+like(error_of(q{SELECT spind_schedule('@daily', 'shop', cache_limit => 'lots')}),
+    qr/invalid value for parameter "spind.cache_limit"/, 'a bad one is refused at once');
 prints([qw(unschedule here -d postgres)], qr/\A\z/, 'both ways');
 
 # Without the extension it writes a line, which a shell can run once cron has read it.

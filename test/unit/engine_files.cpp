@@ -78,7 +78,7 @@ TEST(Ranges, SplitSkewedTokensEvenly) {
   records.counts.assign(records.tokens.size(), 1);
   MemoryHost host;
   const std::vector<MergeInput> inputs{{write_sorted_run(host, records, 64)}};
-  const std::vector<TokenRange> ranges = split_tokens(host, {}, inputs, 8);
+  const std::vector<TokenRange> ranges = split_tokens(host, inputs, 8);
   ASSERT_EQ(ranges.size(), 8U);
   for (const TokenRange& range : ranges) {
     EXPECT_NEAR(std::ranges::count_if(records.tokens,

@@ -82,9 +82,7 @@ Tuning random_tuning() {
           .fan_in = one_of({2U, 3U, 64U}),
           .block_records = one_of({1U, 3U, 1024U}),
           .range_records = one_of({1U, 4U, 65536U}),
-          .filter = static_cast<FilterMode>(below(3)),
-          .early_stop = below(4) > 0,
-          .sampled_ranges = below(4) > 0};
+          .early_stop = below(4) > 0};
 }
 
 Sharding random_sharding(const Database& database) {
@@ -135,8 +133,8 @@ TEST(Engine, FindsWhatTheDefinitionDoes) {
     reached["early stop"] += counters.stopped_early;
     reached["probe"] += counters.probed;
     reached["screen"] += counters.screened_out;
+    reached["bitmap"] += counters.packed;
     reached["sort"] += counters.sorted;
-    reached["filter"] += counters.filtered_rows;
   };
   check_times(1500, property);
   for (const auto& [path, times] : reached) EXPECT_GT(times, 0U) << path;

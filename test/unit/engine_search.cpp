@@ -110,6 +110,29 @@ TEST(Search, IsExactOnThousandsOfRows) {
   EXPECT_EQ(EngineRun(database, options, starved).results(), expected);
 }
 
+// Negative cells are fingerprints, and the memory is too little for any set of the parent's tuples.
+TEST(Search, FiltersALargeParentExactly) {
+  constexpr int kRows = 3000;
+  const auto device = [](int row) { return row % 97 == 0 ? Cell{} : Cell{-1 - row % 500}; };
+  Database database;
+  std::vector<Cell> devices;
+  std::vector<Cell> alarmed;
+  for (int row = 0; row < kRows; ++row) devices.push_back(device(row));
+  for (int row = 0; row < 100; ++row) alarmed.push_back(device(row == 50 ? 1 : 7 * row));
+  database.add_table({column_of(kRows, [](int row) { return -1000 - row; }), devices});
+  database.add_table({column_of(100, [](int row) { return -1000 - 7 * row; }), alarmed});
+  for (const Nulls nulls : {Nulls::kIgnore, Nulls::kSubset, Nulls::kConstant, Nulls::kUnique}) {
+    Options options;
+    options.search = Search::kAll;
+    options.counting = {0.9, nulls};
+    const EngineRun run(database, options, {.memory = 65536, .chunk_rows = 200});
+    const Results expected = search_by_definition(database, options);
+    ASSERT_TRUE(expected.contains({{2, 3}, {0, 1}}));
+    EXPECT_EQ(run.results(), expected);
+    EXPECT_GT(run.leader.counters.filtered_rows, 2000U);
+  }
+}
+
 TEST(Search, FindsCompositeKeysAcrossChunks) {
   constexpr int kRows = 900;
   Database database;

@@ -56,6 +56,19 @@ std::string crontab_line(Service& service, const Options& run, const std::string
   return subst("%s %s\n", times, join(spell_each(words, crontab_word), " "));
 }
 
+Cell cache_limit_in(const Options& options) {
+  Cell limit;
+  for (const std::string& setting : options.values("set")) {
+    const std::size_t equals = setting.find('=');
+    if (lower_case(trimmed(setting.substr(0, equals))) != "spind.cache_limit") {
+      throw Failure{"of the settings of --set, a job takes only spind.cache_limit",
+                    "Give the others to its role, with ALTER ROLE ... SET."};
+    }
+    limit = trimmed(setting.substr(equals + 1));
+  }
+  return limit;
+}
+
 Failure without_extension(const char* hint) {
   return {"without the extension, runs are scheduled in your crontab", hint};
 }
@@ -63,10 +76,6 @@ Failure without_extension(const char* hint) {
 }  // namespace
 
 int schedule(Service& service, const Options& options) {
-  if (options.has("set") && service.scheduler() != nullptr) {
-    throw Failure{"a job does not inherit the settings of --set",
-                  "Give them to its role, with ALTER ROLE ... SET."};
-  }
   Options run = options;
   std::optional<std::string> times;
   if (!run.arguments.empty()) {
@@ -85,7 +94,7 @@ int schedule(Service& service, const Options& options) {
     throw without_extension(
         R"(Add that line with "crontab -e", and keep any password in ~/.pgpass.)");
   }
-  if (times) scheduler->schedule(*times, arguments_of(service, run));
+  if (times) scheduler->schedule(*times, arguments_of(service, run), cache_limit_in(options));
   Rows jobs = scheduler->schedules();
   if (options.has("label"))
     jobs.keep_if([&](const Row& job) { return job["label"] == options.text("label"); });

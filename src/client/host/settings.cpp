@@ -14,7 +14,6 @@ using namespace model;  // NOLINT(google-build-using-namespace)
 
 constexpr const char* kPlaceholders = "spind.placeholders";
 constexpr const char* kVocabulary = "spind.vocabulary";
-constexpr const char* kBloomFilter = "spind.bloom_filter";
 
 [[noreturn]] void refuse(const std::string& name, const std::string& value, std::string why) {
   throw Failure{subst(R"(invalid value for parameter "%s": "%s")", name, value), std::move(why)};
@@ -58,7 +57,7 @@ int choice_of(const std::string& name, const std::string& value, const Strings& 
 }  // namespace
 
 Strings setting_names() {
-  Strings names{kPlaceholders, kVocabulary, kBloomFilter};
+  Strings names{kPlaceholders, kVocabulary};
   for (const app::IntegerSetting& setting : app::kIntegerSettings) names.emplace_back(setting.name);
   for (const app::FlagSetting& setting : app::kFlagSettings) names.emplace_back(setting.name);
   return names;
@@ -74,15 +73,15 @@ void apply_setting(const std::string& name, const std::string& value, app::Setti
   } else if (flag != app::kFlagSettings.end()) {
     settings.*flag->value =
         choice_of(name, value, {"off", "on", "false", "true", "no", "yes", "0", "1"}) % 2 == 1;
-  } else if (name == kBloomFilter) {
-    settings.bloom_filter =
-        choice_of(name, value, {app::kFilterModes.begin(), app::kFilterModes.end()});
   } else if (name == kPlaceholders) {
     fault = app::fault_of_placeholders(value);
     server.placeholders = app::placeholders_in(value);
   } else if (name == kVocabulary) {
     fault = Vocabulary(value).fault();
     server.vocabulary = value;
+  } else if (name == "spind.cache_limit") {
+    throw Failure{"spind.cache_limit needs the extension",
+                  "Only inside the server can spind prove that rows have not changed."};
   } else {
     throw Failure{subst(R"(invalid configuration parameter name "%s")", name),
                   subst("spind has %s.", join(setting_names(), ", "))};

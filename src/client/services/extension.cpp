@@ -245,10 +245,14 @@ class ExtensionService : public Service, SearchIndex, Scheduler {
     return call("spind_search_table($1::regclass, $2::int)", pass(table, most));
   }
 
-  void schedule(const std::string& times, const app::Arguments& arguments) override {
+  void schedule(const std::string& times, const app::Arguments& arguments,
+                const Cell& cache_limit) override {
     Parameters parameters = run_parameters(arguments);
-    parameters.emplace_back(times);
-    cron().schedule(subst("%s, schedule => $14::pg_catalog.text", kRunArguments), parameters);
+    for (const Parameter& more : pass(times, cache_limit)) parameters.push_back(more);
+    cron().schedule(
+        subst("%s, schedule => $14::pg_catalog.text, cache_limit => $15::pg_catalog.text",
+              kRunArguments),
+        parameters);
   }
 
   void unschedule(const std::string& label) override { cron().unschedule(label); }

@@ -369,9 +369,11 @@ class LocalService : public Service, Listener {
         return rows_of(app::unresolved(host), kUnresolved);
       case View::kDecisions:
         return rows_of(app::decisions(host), with_sides(kDecided));
-      case View::kRuns:
-        return with_jsonb(with_role_names(rows_of(app::runs(host), kRun), host.database),
-                          {"options", "phase_seconds", "counters"}, connection());
+      case View::kRuns: {
+        Rows runs = with_role_names(rows_of(app::runs(host), kRun), host.database);
+        runs.add_column({"rows_reused", Holds::kNumber}, [](const Row&) { return "0"; });
+        return with_jsonb(std::move(runs), {"options", "phase_seconds", "counters"}, connection());
+      }
       case View::kHistory: {
         RecordRows history(with_sides(kCounted));
         app::history(host, [&](const app::ListedCount& count) { history.add(count); });

@@ -37,7 +37,8 @@ class Scheduler {
  public:
   virtual ~Scheduler() = default;
 
-  virtual void schedule(const std::string& times, const app::Arguments& arguments) = 0;
+  virtual void schedule(const std::string& times, const app::Arguments& arguments,
+                        const Cell& cache_limit) = 0;
   virtual void unschedule(const std::string& label) = 0;
   // Those of this database.
   virtual Rows schedules() = 0;

@@ -83,7 +83,7 @@ std::vector<Count> count_watched(Host& host, Reader& reader, const Label& label,
     if (plan::suits_engine(binding)) for_engine.push_back(binding.relationship);
   }
   Filing filing(reader, label);
-  const std::map<Relationship, Tally> measured = measure(host, for_engine);
+  const std::map<Relationship, Tally> measured = measure(host, for_engine, label);
   std::vector<Count> counts(bindings.size());
   Batch batch(host.database);
   for (std::size_t i = 0; i < counts.size(); ++i) {

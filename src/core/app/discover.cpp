@@ -18,17 +18,9 @@ namespace {
 // the tables do.  A result counts once for each of its columns.
 constexpr std::int64_t kMostStoredByDefault = 20'000;
 
-}  // namespace
-
-void discover(Host& host, Request request, const std::function<void(const Result&)>& emit) {
+void search_and_store(Host& host, const Request& request, Time started_at, Reading& reading,
+                      const std::function<void(const Result&)>& emit) {
   Database& database = host.database;
-  const Time started_at = database.now();
-  if (const std::string why = request.store ? host.store.why_read_only() : ""; !why.empty()) {
-    request.store = false;
-    database.notice({"results are not stored, because " + why});
-  }
-
-  Reading reading(host, request);
   const Contents& contents = reading.contents;
   engine::Leader& leader = reading.scan->leader();
   report_omissions(database, request, contents, !contents.tables.empty());
@@ -57,6 +49,8 @@ void discover(Host& host, Request request, const std::function<void(const Result
   if (ranking) review(host, reading, ranking->facts(), ranking->named_parents(), records);
   const rank::ResultOrder order(reading.engine.results(), ranking ? &*ranking : nullptr,
                                 database.interrupt_check());
+  // Closing replaces the label's cache.
+  if (request.store) host.store.lock_label(request.label, database.role());
   reading.scan->close();
 
   leader.enter(engine::Phase::kStore);
@@ -73,15 +67,33 @@ void discover(Host& host, Request request, const std::function<void(const Result
     ++totals.stored;
   });
 
+  Reader reader(host);
   if (request.store) {
     records.run.role = database.role();
     records.run.started_at = started_at;
     records.scope.authors = std::move(workload.authors);
     add_costs(records.run, reading, totals.stored);
-    finish_run(host, records, ranking.has_value());
+    finish_run(host, reader, records, ranking.has_value());
   }
-  if (ranking) count_unsettled(host, records.evidence, totals);
+  if (ranking) count_unsettled(reader, records.evidence, totals);
   report_outcome(database, request, contents, totals);
+}
+
+}  // namespace
+
+void discover(Host& host, Request request, const std::function<void(const Result&)>& emit) {
+  const Time started_at = host.database.now();
+  if (const std::string why = request.store ? host.store.why_read_only() : ""; !why.empty()) {
+    request.store = false;
+    host.database.notice({"results are not stored, because " + why});
+  }
+  if (request.store) {
+    request.earlier_runs = own_current_runs(host, request.label);
+    request.cache_for = {request.label, started_at};
+  }
+  with_reading(host, request, [&](Reading& reading) {
+    search_and_store(host, request, started_at, reading, emit);
+  });
 }
 
 }  // namespace spind::app

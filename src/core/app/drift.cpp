@@ -31,7 +31,7 @@ auto columns_of(const Relationship& sides) {
 
 class Drift {
  public:
-  Drift(Host& host, const RunRecords& records) : reader_(host), records_(records) {
+  Drift(Reader& reader, const RunRecords& records) : reader_(reader), records_(records) {
     for (std::size_t i = 0; i < records.scope.relids.size(); ++i) {
       read_[records.scope.relids[i]].push_back(records.scope.attnums[i]);
     }
@@ -170,7 +170,7 @@ class Drift {
     return "the run did not read both sides";
   }
 
-  Reader reader_;
+  Reader& reader_;
   Batch batch_{reader_.database()};
   const RunRecords& records_;
   std::map<Oid, Attnums> read_;
@@ -200,8 +200,8 @@ Relationship successor_of(Reader& reader, const Count& count) {
   return sides.in_table_order();
 }
 
-void record_drift(Host& host, const RunRecords& records, RunId earlier) {
-  std::vector<Count> counts = Drift(host, records).counts_since(earlier);
+void record_drift(Host& host, Reader& reader, const RunRecords& records, RunId earlier) {
+  std::vector<Count> counts = Drift(reader, records).counts_since(earlier);
   add_to_history(host, counts);
 }
 

@@ -21,6 +21,6 @@ struct RunRecords {
 Relationship successor_of(Reader& reader, const Count& count);
 
 // The run and its ids must have been stored.  `earlier` is the comparable run, or 0.
-void record_drift(Host& host, const RunRecords& records, RunId earlier);
+void record_drift(Host& host, Reader& reader, const RunRecords& records, RunId earlier);
 
 }  // namespace spind::app

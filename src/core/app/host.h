@@ -35,6 +35,8 @@ class Scan {
 
   // Catches up, and removes the files.  Call it unless an error intervenes.
   virtual void close() = 0;
+  // After a DamagedFile: if a cache may be the cause, closes the scan and returns true.
+  virtual bool give_up_cache() { return false; }
   // Fills in what the run has cost until now.
   virtual void add_costs(Run& run, JsonObject& counters) = 0;
 };

@@ -23,13 +23,17 @@ Request request_for(const std::vector<Relationship>& relationships) {
 
 }  // namespace
 
-std::map<Relationship, Tally> measure(Host& host, const std::vector<Relationship>& relationships) {
-  if (relationships.empty()) return {};
+std::map<Relationship, Tally> measure(Host& host, const std::vector<Relationship>& relationships,
+                                      const std::optional<std::string>& label) {
+  std::map<Relationship, Tally> tallies;
+  if (relationships.empty()) return tallies;
   Request request = request_for(relationships);
-  Reading reading(host, request);
-  reading.scan->leader().tuning.early_stop = false;  // no candidate can fail
-  std::map<Relationship, Tally> tallies = reading.measure(relationships);
-  reading.scan->close();
+  request.earlier_runs = own_current_runs(host, label);
+  with_reading(host, std::move(request), [&](Reading& reading) {
+    reading.scan->leader().tuning.early_stop = false;  // no candidate can fail
+    tallies = reading.measure(relationships);
+    reading.scan->close();
+  });
   return tallies;
 }
 

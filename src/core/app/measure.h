@@ -9,7 +9,8 @@
 namespace spind::app {
 
 // Takes relationships between whole columns, and reads each table once.  Leaves out those whose
-// columns it could not read or compare.
-std::map<Relationship, Tally> measure(Host& host, const std::vector<Relationship>& relationships);
+// columns it could not read or compare.  It may use the cache of the label, or else of any.
+std::map<Relationship, Tally> measure(Host& host, const std::vector<Relationship>& relationships,
+                                      const std::optional<std::string>& label);
 
 }  // namespace spind::app

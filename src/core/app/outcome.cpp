@@ -65,7 +65,7 @@ RunRecords records_of(const Reading& reading, const Request& request,
   run.options = request.as_json;
   run.tables_read = std::ssize(contents.tables);
   run.columns_read = std::ssize(contents.columns);
-  run.rows_read = as_bigint(contents.rows);
+  run.rows_read = as_bigint(contents.rows - contents.reused_rows);
   run.candidates.assign(report.candidates.begin(), report.candidates.end());
   for (unsigned arity = 1; arity <= reading.engine.results().arity(); ++arity) {
     run.results.push_back(as_bigint(reading.engine.results().size(arity)));
@@ -111,11 +111,13 @@ void add_costs(Run& run, Reading& reading, std::uint64_t stored_results) {
   const engine::Counters& work = reading.scan->leader().counters;
   JsonObject counters;
   counters.add("chunks", reading.contents.chunk_count)
+      .add("rows_reused", reading.contents.reused_rows)
       .add("merge_passes", work.merge_passes)
       .add("key_ranges", work.key_ranges)
       .add("stopped_early", work.stopped_early)
       .add("probed", work.probed)
       .add("screened_out", work.screened_out)
+      .add("packed", work.packed)
       .add("sorted", work.sorted)
       .add("filtered_rows", work.filtered_rows)
       .add("stored_results", stored_results);

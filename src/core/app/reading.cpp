@@ -1,5 +1,7 @@
 #include "core/app/reading.h"
 
+#include "core/engine/errors.h"
+
 namespace spind::app {
 
 Tally Reading::tally_of(const engine::Dependency& found) const {
@@ -29,6 +31,30 @@ std::map<Relationship, Tally> Reading::measure(const std::vector<Relationship>& 
     tallies[sides_of(contents, found.dep, found.ref)] = tally_of(found);
   }
   return tallies;
+}
+
+std::vector<CacheOwner> own_current_runs(Host& host, const std::optional<std::string>& label) {
+  std::vector<Run> runs = host.store.runs().find(label ? Where{"label", *label} : Where{});
+  std::ranges::sort(runs, std::greater{}, &Run::run_id);
+  std::vector<CacheOwner> owners;
+  for (const Run& run : runs) {
+    if (run.is_current && run.role == host.database.role())
+      owners.push_back({run.label, run.started_at});
+  }
+  return owners;
+}
+
+void with_reading(Host& host, Request request, const std::function<void(Reading&)>& action) {
+  for (;; request.earlier_runs.clear()) {
+    const std::unique_ptr<Scan> scan = host.start_scan();
+    try {
+      Reading reading(*scan, host.database.server(), request);
+      return action(reading);
+    } catch (const engine::DamagedFile&) {
+      if (!scan->give_up_cache()) throw;
+    }
+    host.database.notice({"the cache is damaged or has just been replaced, so all rows are read"});
+  }
 }
 
 ColumnIds::ColumnIds(const Contents& contents) {

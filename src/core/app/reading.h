@@ -1,8 +1,8 @@
 // Some tables that have been read, and the engine that works on them.
 #pragma once
 
+#include <functional>
 #include <map>
-#include <memory>
 
 #include "core/app/host.h"
 #include "core/engine/discovery.h"
@@ -11,29 +11,37 @@
 namespace spind::app {
 
 struct Reading {
-  Reading(Host& host, Request& request)
-      : scan(host.start_scan()),
-        contents(read(*scan, host.database.server(), request)),
-        engine(scan->leader(), contents.schema, std::move(contents.chunks), request.options,
-               std::move(contents.lone_columns)) {}
+  Reading(Scan& with, const Server& server, const Request& request)
+      : scan(&with),
+        contents(scan->read(request)),
+        engine(scan->leader(), contents.schema, std::move(contents.chunks),
+               with_placeholders(request.options, server), std::move(contents.lone_columns)) {}
 
   [[nodiscard]] Tally tally_of(const engine::Dependency& found) const;
   // Counts plain relationships whatever their coverage, as far as the engine can compare them.
   std::map<Relationship, Tally> measure(const std::vector<Relationship>& relationships);
 
-  std::unique_ptr<Scan> scan;
+  Scan* scan;
   Contents contents;  // the engine has taken over its files
   engine::Discovery engine;
 
  private:
-  static Contents read(Scan& scan, const Server& server, Request& request) {
-    for (const std::string& placeholder : server.placeholders) {
-      request.options.placeholders.push_back(
-          engine::TokenMaker(scan.leader().tuning.seed).text(placeholder));
-    }
-    return scan.read(request);
+  // Their tokens depend on the seed, which a cache may have brought.
+  [[nodiscard]] engine::Options with_placeholders(engine::Options options,
+                                                  const Server& server) const {
+    const engine::TokenMaker maker(scan->leader().tuning.seed);
+    for (const std::string& each : server.placeholders)
+      options.placeholders.push_back(maker.text(each));
+    return options;
   }
 };
+
+// The caller's current runs, or that of one label, the newest first.
+std::vector<CacheOwner> own_current_runs(Host& host, const std::optional<std::string>& label);
+
+// The action must close the scan before it has any lasting effect.  If a cache proves damaged
+// until then, the tables are read again without it, and the action starts over.
+void with_reading(Host& host, Request request, const std::function<void(Reading&)>& action);
 
 inline Relationship sides_of(const Contents& contents, const engine::Columns& dep,
                              const engine::Columns& ref) {

@@ -16,6 +16,12 @@ using namespace model;  // NOLINT(google-build-using-namespace)
 
 enum class Compare : std::uint8_t { kValue, kText };
 
+// A cache belongs to one stored run, which is known by its label and its start.
+struct CacheOwner {
+  std::string label;
+  std::int64_t started_at = 0;
+};
+
 struct Request {
   // Without repeats.  If tables are named, the schemas are not used and are left empty.
   std::vector<Oid> schemas;
@@ -34,6 +40,11 @@ struct Request {
   bool store = true;
   // The arguments by name.  Runs are comparable if these are equal.
   std::string as_json;
+  // Where a host keeps caches: the caller's runs that may have left one, of which the first is
+  // used,
+  std::vector<CacheOwner> earlier_runs;
+  // and the run to leave one for.
+  std::optional<CacheOwner> cache_for;
 };
 
 }  // namespace spind::app

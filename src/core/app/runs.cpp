@@ -63,7 +63,7 @@ void start_run(Host& host, Run& run) {
   run.run_id = store.next_run_id();
 }
 
-void finish_run(Host& host, RunRecords& records, bool is_ranked) {
+void finish_run(Host& host, Reader& reader, RunRecords& records, bool is_ranked) {
   Store& store = host.store;
   Scope& scope = records.scope;
   scope.readers = common_readers(host.database, {scope.relids.begin(), scope.relids.end()});
@@ -85,7 +85,7 @@ void finish_run(Host& host, RunRecords& records, bool is_ranked) {
   const std::vector<Run> runs = own_runs(host, records.run.label);
   const auto earlier =
       std::ranges::find(runs.begin() + 1, runs.end(), runs[0].options, &Run::options);
-  if (is_ranked) record_drift(host, records, earlier != runs.end() ? earlier->run_id : 0);
+  if (is_ranked) record_drift(host, reader, records, earlier != runs.end() ? earlier->run_id : 0);
   for (std::size_t age = host.database.server().history_runs; age < runs.size(); ++age) {
     forget_run(store, runs[age]);
   }
@@ -102,8 +102,7 @@ void forget_run(Store& store, const Run& run) {
   });
 }
 
-void count_unsettled(Host& host, const std::vector<Evidence>& evidence, Totals& totals) {
-  Reader reader(host);
+void count_unsettled(Reader& reader, const std::vector<Evidence>& evidence, Totals& totals) {
   Oids tables;
   for (const Evidence& row : evidence) {
     if (row.is_suggested) add_sides(tables, row.relationship);

@@ -14,10 +14,10 @@ namespace spind::app {
 void start_run(Host& host, Run& run);
 
 // Stores all but the results, and prunes the runs of the label.  Only a run that ranked has a
-// history.
-void finish_run(Host& host, RunRecords& records, bool is_ranked);
+// history.  The reader must be unused, so that it sees what is stored.
+void finish_run(Host& host, Reader& reader, RunRecords& records, bool is_ranked);
 
 // The suggestions among the evidence that still need attention.
-void count_unsettled(Host& host, const std::vector<Evidence>& evidence, Totals& totals);
+void count_unsettled(Reader& reader, const std::vector<Evidence>& evidence, Totals& totals);
 
 }  // namespace spind::app

@@ -17,9 +17,7 @@ engine::Tuning Settings::tuning(int workers, std::uint64_t seed) const {
           .min_parallel_values = static_cast<std::uint64_t>(min_parallel_values),
           .chunk_rows = static_cast<std::uint32_t>(chunk_rows),
           .fan_in = static_cast<std::uint32_t>(merge_fan_in),
-          .filter = static_cast<engine::FilterMode>(bloom_filter),
-          .early_stop = early_stop,
-          .sampled_ranges = sampled_ranges};
+          .early_stop = early_stop};
 }
 
 engine::Budgets Settings::budgets() const {

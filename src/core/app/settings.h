@@ -25,9 +25,7 @@ struct Settings {
   int min_parallel_values = 250'000;
   int chunk_rows = engine::Tuning{}.chunk_rows;
   int merge_fan_in = engine::Tuning{}.fan_in;
-  int bloom_filter = static_cast<int>(engine::Tuning{}.filter);
   bool early_stop = engine::Tuning{}.early_stop;
-  bool sampled_ranges = engine::Tuning{}.sampled_ranges;
 
   // For a run that may start so many workers.
   [[nodiscard]] engine::Tuning tuning(int workers, std::uint64_t seed) const;
@@ -97,13 +95,9 @@ struct FlagSetting {
   bool Settings::*value;
 };
 
-inline constexpr std::array<FlagSetting, 2> kFlagSettings{{
+inline constexpr std::array<FlagSetting, 1> kFlagSettings{{
     {"spind.early_stop", "Stops reading for candidates that have failed.", &Settings::early_stop},
-    {"spind.sampled_ranges", "Splits work at keys taken from a sample.", &Settings::sampled_ranges},
 }};
-
-// The values of spind.bloom_filter, in the order of engine::FilterMode.
-inline constexpr std::array kFilterModes{"off", "once", "refined"};
 
 inline constexpr const char* kDefaultPlaceholders =
     "0, -1, '', 00000000-0000-0000-0000-000000000000";

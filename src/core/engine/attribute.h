@@ -31,6 +31,8 @@ struct MergedAttribute {
     std::shared_ptr<const std::uint64_t> batch;
     std::uint32_t index = 0;
   } remote{};
+
+  static auto members(auto& self) { return std::tie(self.sorted_runs, self.profile); }
 };
 
 // An attribute that a validation reads.

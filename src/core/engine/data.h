@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/engine/memo.h"
 #include "core/engine/model.h"
 #include "core/engine/sort/chunk.h"
 
@@ -18,6 +19,20 @@ struct Data {
   std::vector<Chunks> chunks;     // by TableId
   std::vector<Profile> profiles;  // by ColumnId, once the first level is merged
   std::uint64_t cells = 0;
+  // By ColumnId, less those that stand alone.  Empty unless findings are kept for another run.
+  std::vector<Token> digests{};
+
+  // For a finding that rests on the rows of these columns, and on the further parts.
+  template <typename... Parts>
+  [[nodiscard]] Memo::Key key_for(Memo::Topic topic, const Columns& columns,
+                                  const Parts&... parts) const {
+    std::vector<Token> rows;
+    for (const ColumnId column : columns) {
+      if (column >= digests.size()) return std::nullopt;
+      rows.push_back(digests[column]);
+    }
+    return digest_of(topic, rows, parts...);
+  }
 
   [[nodiscard]] TableId table_of(const Columns& columns) const {
     return schema.columns[columns.front()].table;

@@ -5,9 +5,8 @@
 #include <utility>
 
 #include "core/engine/combine/combinations.h"
-#include "core/engine/combine/value_filter.h"
 #include "core/engine/errors.h"
-#include "core/engine/shards.h"
+#include "core/engine/first_merge.h"
 #include "core/engine/validate/listed.h"
 
 namespace spind::engine {
@@ -18,23 +17,6 @@ constexpr std::size_t kBatchCandidates = 65536;
 // How far past the hard limit to keep counting, to tell the user what it would take.
 constexpr std::uint64_t kCountedPastLimit = 20'000'000;
 
-// The chunks were sorted as they were read, so the first level starts with its merge.
-std::vector<MergedAttribute> merge_columns(Leader& leader, Data& data, const Options& options,
-                                           std::vector<std::vector<SortedRun>> lone_columns) {
-  std::vector<Backlog> backlogs = column_backlogs(data.schema, data.chunks);
-  for (std::vector<SortedRun>& sorted_runs : lone_columns)
-    backlogs.emplace_back(std::move(sorted_runs));
-  leader.enter(Phase::kMerge);
-  std::vector<MergedAttribute> merged =
-      merge_attributes(leader, std::move(backlogs), options.placeholders);
-  leader.shards->merge_columns(merged, options.placeholders);
-  for (const MergedAttribute& column : merged) {
-    data.profiles.push_back(column.profile);
-    data.cells += column.profile.rows + column.profile.null_rows;
-  }
-  return merged;
-}
-
 }  // namespace
 
 Discovery::Discovery(Leader& leader, Schema schema, std::vector<Chunks> chunks, Options options,
@@ -42,7 +24,7 @@ Discovery::Discovery(Leader& leader, Schema schema, std::vector<Chunks> chunks, 
     : leader_(leader),
       options_(std::move(options)),
       data_{std::move(schema), std::move(chunks), {}},
-      columns_(merge_columns(leader, data_, options_, std::move(lone_columns))),
+      columns_(merge_columns(leader, data_, options_.placeholders, std::move(lone_columns))),
       keys_(data_),
       full_budget_(full_level_budget(options_.budgets, data_.cells)),
       key_budget_(key_search_budget(options_.budgets, data_.cells)) {}
@@ -98,7 +80,6 @@ void Discovery::search_unary(const ParentHints& hints) {
 
 void Discovery::search_level(const Joins& joins) {
   report_.candidates.push_back(joins.size());
-  update_filter(joins);
   lattice_.begin_level(joins.size());
   std::vector<Candidate> batch;
   for (std::span<const Lattice::Join> rest(joins); !rest.empty();
@@ -107,7 +88,7 @@ void Discovery::search_level(const Joins& joins) {
     batch.resize(std::min(kBatchCandidates, rest.size()));
     for (std::size_t i = 0; i < batch.size(); ++i) lattice_.describe(rest[i], batch[i]);
     const Verdicts verdicts =
-        decide_combinations({leader_, data_, options_.counting, filter_, batch});
+        decide_combinations({leader_, data_, columns_, options_.counting, batch});
     leader_.enter(Phase::kCandidates);
     for (std::size_t i = 0; i < batch.size(); ++i) {
       if (const std::optional<Counts>& counts = verdicts[i]) lattice_.add(rest[i], *counts);
@@ -192,20 +173,6 @@ void Discovery::mark_incomplete_from(unsigned arity) {
   if (!report_.complete_arity) report_.complete_arity = arity - 1;
 }
 
-void Discovery::update_filter(const Joins& joins) {
-  const FilterMode mode = leader_.tuning.filter;
-  if (mode == FilterMode::kOff || (mode == FilterMode::kOnce && filter_.size > 0)) return;
-  std::set<ColumnId> dependent;
-  Candidate candidate;
-  for (const Lattice::Join join : joins) {
-    leader_.process.check_interrupts();
-    lattice_.describe(join, candidate);
-    dependent.insert(candidate.dep.begin(), candidate.dep.end());
-  }
-  if (filter_.size > 0) leader_.process.remove(filter_.file, filter_.file + 1);
-  filter_ = build_value_filter(leader_, columns_, {dependent.begin(), dependent.end()});
-}
-
 void Discovery::find_all_keys() {
   if (!options_.combines_columns()) return;
   leader_.enter(Phase::kKeys);
@@ -270,7 +237,8 @@ std::vector<Dependency> Discovery::measure(std::span<const Candidate> candidates
       holding.push_back(dependency_of({{single[i].dep}, {single[i].ref}}, *counts));
     }
   }
-  verdicts = decide_combinations({leader_, data_, counting, {}, composite});
+  std::vector<Candidate> reordered = composite;
+  verdicts = decide_combinations({leader_, data_, columns_, counting, reordered});
   for (std::size_t i = 0; i < composite.size(); ++i) {
     if (const std::optional<Counts>& counts = verdicts[i]) {
       holding.push_back(dependency_of(composite[i], *counts));

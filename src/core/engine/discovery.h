@@ -79,7 +79,6 @@ class Discovery {
   std::optional<Joins> candidates_within(Budget& budget);
   void visit_candidates(const std::function<bool(Lattice::Join)>& visit);
   void search_level(const Joins& joins);
-  void update_filter(const Joins& joins);
   void mark_incomplete_from(unsigned arity);
   [[nodiscard]] Dependency dependency_of(const Candidate& candidate, const Counts& counts) const;
 
@@ -93,7 +92,6 @@ class Discovery {
   bool keys_only_ = false;
   Budget full_budget_;
   Budget key_budget_;
-  Extent filter_;
   Lattice lattice_;
   std::vector<UnaryResult> excused_;
   Report report_;

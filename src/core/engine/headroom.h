@@ -30,6 +30,11 @@ constexpr std::uint64_t disk_reserve(std::uint64_t capacity, std::uint64_t held)
   return std::min(capacity / 10, 4 * held);
 }
 
+// The bytes that a cache may have.  It stays, so it leaves the whole tenth.
+constexpr std::uint64_t room_for_cache(std::uint64_t capacity, std::uint64_t free) {
+  return free - std::min(free, capacity / 10);
+}
+
 // The bytes for working on one value, of a process's `memory`: the half that chunks leave, but
 // enough for any ordinary value.  A column with a value that needs more is skipped.
 constexpr std::size_t value_memory(std::size_t memory) {

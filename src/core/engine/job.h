@@ -22,6 +22,7 @@
 
 #include "core/engine/files/pack.h"
 #include "core/engine/files/storage.h"
+#include "core/engine/memo.h"
 #include "core/engine/options.h"
 
 namespace spind::engine {
@@ -69,6 +70,10 @@ class TaskQueue {
   virtual Extent* claim() = 0;
 };
 
+// In the slot of a task that met a damaged file.  The leader can then start over without its cache,
+// which it could not after a worker's error.
+inline constexpr FileId kDamagedTask = ~FileId{0};
+
 template <typename Kind>
 void work_as(Process& process, const JobHeader& job, TaskQueue& queue) {
   Extent* slot = queue.claim();
@@ -76,8 +81,13 @@ void work_as(Process& process, const JobHeader& job, TaskQueue& queue) {
   Spool spool(process);
   Workspace workspace{process, job.tuning, spool};
   Kind worker(workspace, load<typename Kind::Shared>(process, job.shared));
-  for (; slot != nullptr; slot = queue.claim()) {
-    *slot = save(spool, worker.run(load<typename Kind::Task>(process, *slot)));
+  try {
+    for (; slot != nullptr; slot = queue.claim()) {
+      *slot = save(spool, worker.run(load<typename Kind::Task>(process, *slot)));
+    }
+  } catch (const DamagedFile&) {
+    if (!job.tuning.has_cache || job.kind == JobKind::kRead) throw;
+    slot->file = kDamagedTask;
   }
   spool.flush();
 }
@@ -120,6 +130,7 @@ struct Counters {
   std::uint64_t stopped_early = 0;  // dependent attributes that were not read to their end
   std::uint64_t probed = 0;         // n-ary candidates decided in memory,
   std::uint64_t screened_out = 0;   // refuted before sorting,
+  std::uint64_t packed = 0;         // counted in a bitmap,
   std::uint64_t sorted = 0;         // and decided by sort, merge and validation
   std::uint64_t filtered_rows = 0;
 };
@@ -134,6 +145,7 @@ struct Leader {
   unsigned arity = 1;
   Counters counters;
   Shards* shards = no_shards();  // never null
+  Memo memo{};
 
   void enter(Phase phase) { scheduler.enter_phase(phase, arity); }
 };
@@ -162,6 +174,9 @@ class Job {
         tuning.min_parallel_values == 0 ? tuning.processes : values_ / tuning.min_parallel_values;
     const auto processes = std::min<std::uint64_t>({most_processes, slots_.size(), worthwhile});
     leader_.scheduler.run(header_, slots_, std::max(1U, static_cast<unsigned>(processes)));
+    if (std::ranges::find(slots_, kDamagedTask, &Extent::file) != slots_.end()) {
+      throw DamagedFile("A task has met a damaged file.");
+    }
   }
 
   // Replies are numbered as the tasks were added.

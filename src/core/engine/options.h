@@ -13,7 +13,6 @@ namespace spind::engine {
 enum class Search : std::uint8_t { kAuto, kAll, kKeys };
 enum class Nulls : std::uint8_t { kIgnore, kSubset, kConstant, kUnique };
 enum class Duplicates : std::uint8_t { kAware, kUnaware };
-enum class FilterMode : std::uint8_t { kOff, kOnce, kRefined };
 
 inline constexpr unsigned kAnyArity = std::numeric_limits<unsigned>::max();
 
@@ -67,9 +66,9 @@ struct Tuning {
   // Records in a block of a run, and the fewest worth a token range of their own.
   std::uint32_t block_records = 1024;
   std::uint32_t range_records = 65536;
-  FilterMode filter = FilterMode::kOff;
   bool early_stop = true;
-  bool sampled_ranges = true;
+  // Chunks then get digests, and some files may be an earlier run's.
+  bool has_cache = false;
 };
 
 }  // namespace spind::engine

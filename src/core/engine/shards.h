@@ -16,6 +16,8 @@
 
 namespace spind::engine {
 
+struct Level;
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 class Shards {
@@ -23,6 +25,8 @@ class Shards {
   using Attributes = std::vector<MergedAttribute>;
 
   virtual ~Shards() = default;
+
+  [[nodiscard]] virtual bool exist() const { return false; }
 
   // These complete the profiles.  They either leave all the tokens here, or take them all away.
   virtual void merge_columns(Attributes& merged, const std::vector<Token>& placeholders) {}
@@ -37,8 +41,7 @@ class Shards {
 
   // These two only spare work.  One drops chosen candidates that are certain to fail, and the other
   // marks combinations that are certain to have duplicates.
-  virtual void screen(std::vector<std::size_t>& chosen, const Data& data,
-                      std::span<const Candidate> candidates, const Counting& counting) {}
+  virtual void screen(const Level& level, std::vector<std::size_t>& chosen) {}
   virtual void find_duplicates(std::vector<bool>& has_duplicates, const Data& data,
                                std::span<const Columns> combinations) {}
 

@@ -2,6 +2,7 @@
 #include "core/app/reader.h"
 #include "pg/api/call.h"
 #include "pg/api/request.h"
+#include "pg/cache/directory.h"
 #include "pg/datums.h"
 #include "pg/memory_returner.h"
 #include "pg/settings.h"
@@ -20,6 +21,7 @@ void discover(Call& call, bool takes_schema_array) {
   const app::Arguments arguments = arguments_of(call, takes_schema_array);
   app::discover(call.host.core, request_for(call.host.database, arguments, settings().budgets()),
                 [&](const model::Result& result) { call.add_row(result); });
+  if (arguments.store) sweep_caches(call.host.store);
 }
 
 void decide(Call& call, model::Verdict verdict) {
@@ -134,7 +136,7 @@ SPIND_FUNCTION(spind_delete_run) {
                 errmsg("permission denied to change spind_runs"),
                 errdetail("Runs can only be deleted, and only by a superuser."));
   }
-  RowCodec row(RelationGetDescr(trigger.tg_relation), RowCodec::Extra::kFail);
+  RowCodec row(RelationGetDescr(trigger.tg_relation), RowCodec::Extra::kIgnore);
   row.load(trigger.tg_trigtuple);
   const auto seen = row.decode<model::Run>();
   app::Store& store = call.host.store;
@@ -143,6 +145,9 @@ SPIND_FUNCTION(spind_delete_run) {
     app::forget_run(store, run);
     call.result = PointerGetDatum(trigger.tg_trigtuple);
   }
+  sweep_caches(call.host.store);
 }
+
+SPIND_FUNCTION(spind_watch_for_drop) { watch_for_drop(call.host.extension.id); }
 
 }  // namespace spind::pg

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "pg/cache/proof.h"
 #include "pg/datums.h"
 
 extern "C" {
@@ -290,7 +291,8 @@ Leaf measure_leaf(Oid relid) {
   return guarded([&] {
     Relation relation = relation_open(relid, NoLock);
     const Leaf leaf{relid, RelationGetNumberOfBlocks(relation),
-                    relation->rd_tableam == GetHeapamTableAmRoutine()};
+                    relation->rd_tableam == GetHeapamTableAmRoutine(),
+                    can_prove_unchanged(relation)};
     relation_close(relation, NoLock);
     return leaf;
   });

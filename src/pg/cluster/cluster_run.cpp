@@ -16,9 +16,8 @@ namespace {
 
 // The caller's values of these apply on each node.
 constexpr std::array kSentSettings{
-    "spind.max_workers",         "spind.work_mem",     "spind.temp_limit",
-    "spind.read_rate",           "spind.lock_wait",    "spind.chunk_rows",
-    "spind.min_parallel_values", "spind.merge_fan_in", "spind.sampled_ranges"};
+    "spind.max_workers", "spind.work_mem",   "spind.temp_limit",          "spind.read_rate",
+    "spind.lock_wait",   "spind.chunk_rows", "spind.min_parallel_values", "spind.merge_fan_in"};
 
 // It must work where spind is missing, and whatever the role's search_path is.
 constexpr const char* kVersionQuery =

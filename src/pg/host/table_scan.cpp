@@ -18,9 +18,11 @@ class TableScan final : public app::Scan {
 
   app::Contents read(const Request& request) override {
     leader_.enter(engine::Phase::kRead);
+    Cache& cache = cache_.emplace(request, leader_, files_);
     Inventory inventory = take_inventory(request);
-    app::Harvests harvests =
-        read_tables(leader_, inventory, request.options, Shards::kLeaveToNodes);
+    app::Harvests harvests = read_tables(leader_, inventory, request.options, Shards::kLeaveToNodes,
+                                         leader_.tuning.has_cache ? &cache : nullptr);
+    cache.complete(harvests);
     skip_unread(files_, inventory, harvests);
     database_.patience() = inventory.patience;
     const std::uint64_t rows_on_nodes = cluster_.emplace(request, inventory).read(leader_, files_);
@@ -37,10 +39,14 @@ class TableScan final : public app::Scan {
   }
 
   void close() override {
-    if (cluster_) cluster_->close();
-    temp_bytes_ = files_.peak_bytes();
-    files_.close();
-    catch_up();
+    if (cache_) cache_bytes_ = cache_->save();
+    release();
+  }
+
+  bool give_up_cache() override {
+    if (!cache_ || !cache_->exists()) return false;
+    release();
+    return true;
   }
 
   void add_costs(model::Run& run, model::JsonObject& counters) override {
@@ -48,10 +54,21 @@ class TableScan final : public app::Scan {
     run.workers = workers_.most_launched();
     run.phase_seconds = clock_.as_json();
     counters.add("worker_tasks", workers_.tasks_by_workers());
+    if (leader_.tuning.has_cache) {
+      counters.add("cache_bytes", cache_bytes_).add("findings_reused", leader_.memo.recalled());
+    }
     if (cluster_) cluster_->add_counters(counters);
   }
 
  private:
+  void release() {
+    if (cluster_) cluster_->close();
+    temp_bytes_ = files_.peak_bytes();
+    files_.close();
+    cache_.reset();
+    catch_up();
+  }
+
   ServerDatabase& database_;
   app::PhaseClock clock_;
   Progress progress_;
@@ -59,7 +76,9 @@ class TableScan final : public app::Scan {
   Workers workers_{files_, clock_, progress_};
   engine::Leader leader_{files_, workers_, tuning_from_settings(), 1, {}};
   std::optional<ClusterRun> cluster_;
+  std::optional<Cache> cache_;
   std::uint64_t temp_bytes_ = 0;
+  std::uint64_t cache_bytes_ = 0;
 };
 
 }  // namespace

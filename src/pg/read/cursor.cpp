@@ -186,8 +186,8 @@ bool skip_rows(Portal portal, std::uint64_t rows) {
 }
 
 Obstacle lock_and_read(ScanTarget& target, const std::vector<std::string>& names,
-                       BufferAccessStrategy ring,
-                       const std::function<void(const FetchRows&)>& read) {
+                       BufferAccessStrategy ring, const std::function<void(const FetchRows&)>& read,
+                       const IsNeeded& is_needed) {
   using enum Obstacle::Kind;
   const Oid relid = target.relid;
   if (!try_lock(relid)) return {kLocked, relid};
@@ -196,6 +196,7 @@ Obstacle lock_and_read(ScanTarget& target, const std::vector<std::string>& names
   const std::optional<std::vector<AttributeFacts>> columns = find_columns(relid, names);
   if (!columns) return {kChanged, relid};
   if (target.access == Access::kTable && !may_still_read(relid, *columns)) return {kDenied, relid};
+  if (!is_needed(*relation, *columns)) return {};
   const bool is_query = target.access == Access::kQuery;
   if (const Oid busy = is_query ? InvalidOid : try_lock_accessories(*relation)) {
     return {kLocked, busy};
@@ -228,15 +229,21 @@ void with_fixed_printing(const std::function<void()>& action) {
 }
 
 Obstacle scan(ScanTarget& target, const std::vector<std::string>& columns,
-              BufferAccessStrategy ring, const std::function<void(const FetchRows&)>& read) {
+              BufferAccessStrategy ring, const std::function<void(const FetchRows&)>& read,
+              const IsNeeded& is_needed) {
   limit_catalog_caches();
   for (;;) {
     check_for_interrupts();
     std::optional<LockWatch> watch;
     if (target.access != Access::kQuery) watch.emplace(LockWatch::Response::kAskToStop);
     Obstacle obstacle;
-    with_passing_locks([&] { obstacle = lock_and_read(target, columns, ring, read); });
-    if (obstacle || !LockWatch::must_stop() || !watch) return obstacle;
+    bool is_spared = false;
+    const IsNeeded ask = [&](const RelationFacts& relation, const auto& found) {
+      is_spared = is_needed && !is_needed(relation, found);
+      return !is_spared;
+    };
+    with_passing_locks([&] { obstacle = lock_and_read(target, columns, ring, read, ask); });
+    if (obstacle || is_spared || !LockWatch::must_stop() || !watch) return obstacle;
   }
 }
 

@@ -38,11 +38,16 @@ struct ScanTarget {
   BlockRange blocks{0, 0};
   // Those sent before the scan gave way.
   std::uint64_t rows_sent = 0;
+  bool is_cacheable = false;
 };
 
 // Sends up to so many rows, and returns how many.  They are fewer only when the cursor is done.
 // The receiver must refuse a row once LockWatch::must_stop().
 using FetchRows = std::function<std::uint64_t(std::size_t rows, DestReceiver* receiver)>;
+
+// Is asked once the relation is locked and the caller's privileges are checked.
+using IsNeeded =
+    std::function<bool(const RelationFacts& relation, const std::vector<AttributeFacts>& columns)>;
 
 // Has `read` fetch the target's rows under the active snapshot, by which the columns are named.
 // Needs an SPI connection, and for Access::kQuery must run within while_locked().  Such a query
@@ -51,6 +56,7 @@ using FetchRows = std::function<std::uint64_t(std::size_t rows, DestReceiver* re
 // Any other scan stops for a session that wants its lock.  It then reports the table as locked, and
 // goes on from that row when it is called again.  `read` can thus be called several times.
 Obstacle scan(ScanTarget& target, const std::vector<std::string>& columns,
-              BufferAccessStrategy ring, const std::function<void(const FetchRows&)>& read);
+              BufferAccessStrategy ring, const std::function<void(const FetchRows&)>& read,
+              const IsNeeded& is_needed = nullptr);
 
 }  // namespace spind::pg

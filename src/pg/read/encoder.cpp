@@ -88,6 +88,12 @@ Encoder::Encoder(const Encoding& encoding, const TokenMaker& maker, std::size_t 
   }
 }
 
+// A value that is remembered would never reach it.
+void Encoder::spell_with(app::Speller* speller) {
+  speller_ = speller;
+  if (remembered_ != nullptr) std::fill_n(remembered_, 1 << kRememberedBits, Remembered{});
+}
+
 [[gnu::always_inline]] inline Token Encoder::string(std::string_view value) const {
   if (encoding_.value_class == engine::kTextClass) return app::text_token(*maker_, value, speller_);
   if (OidIsValid(encoding_.collation)) return collated_token(*maker_, encoding_, value);
@@ -169,22 +175,23 @@ Token Encoder::encode_within_memory(Datum value) {
     scratch_ = AllocSetContextCreateInternal(context_, "spind value", ALLOCSET_DEFAULT_SIZES);
   }
   MemoryContext outer = MemoryContextSwitchTo(scratch_);
-  met_oversized_value_ = met_oversized_value_ || (is_bounded_ && !fits(value));
-  const Token token = met_oversized_value_ ? engine::kNullToken : converted(value);
+  if (is_bounded_ && !met_oversized_value())
+    most_needed_ = std::max(most_needed_, memory_for(value));
+  const Token token = met_oversized_value() ? engine::kNullToken : converted(value);
   MemoryContextSwitchTo(outer);
   if (!scratch_->isReset) MemoryContextReset(scratch_);
   return token;
 }
 
 // May replace the value by its decompressed form.
-bool Encoder::fits(Datum& value) const {
+std::size_t Encoder::memory_for(Datum& value) const {
   if (encoding_.method == Method::kCitext || OidIsValid(encoding_.collation)) {
-    return memory_to_fold(value) <= value_memory_;
+    return memory_to_fold(value);
   }
-  if (memory_to_read(value) > value_memory_) return false;
-  if (encoding_.method != Method::kPrinted) return true;
+  const std::size_t to_read = memory_to_read(value);
+  if (to_read > value_memory_ || encoding_.method != Method::kPrinted) return to_read;
   value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
-  return memory_to_print(function_.fn_oid, value, value_memory_) <= value_memory_;
+  return std::max(to_read, memory_to_print(function_.fn_oid, value, value_memory_));
 }
 
 Token Encoder::converted(Datum value) {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "core/app/scan/speller.h"
+#include "core/engine/headroom.h"
 #include "core/engine/token_maker.h"
 #include "pg/catalog/types.h"
 
@@ -25,10 +26,12 @@ class Encoder {
           std::size_t value_memory = SIZE_MAX);
 
   // Whether a value would have taken more than `value_memory`.  If so, the tokens mean nothing.
-  [[nodiscard]] bool met_oversized_value() const { return met_oversized_value_; }
+  [[nodiscard]] bool met_oversized_value() const { return most_needed_ > value_memory_; }
+  // Whether one would have with the least memory that a run can have.
+  [[nodiscard]] bool met_large_value() const { return most_needed_ > engine::value_memory(0); }
 
   // From now on, it gets the texts and uuids whose tokens are fingerprints.
-  void spell_with(app::Speller* speller) { speller_ = speller; }
+  void spell_with(app::Speller* speller);
 
   // Writes the token of the row's column i, by encoders[i], to tokens[i * stride].
   static void encode_row(Encoder* encoders, TupleTableSlot* row, engine::Token* tokens,
@@ -48,7 +51,7 @@ class Encoder {
   engine::Token encode(Values& values, int column);
   engine::Token encode_datum(Datum value);
   engine::Token encode_within_memory(Datum value);
-  [[nodiscard]] bool fits(Datum& value) const;
+  [[nodiscard]] std::size_t memory_for(Datum& value) const;
   engine::Token converted(Datum value);
   engine::Token printed(Datum value);
   [[nodiscard]] engine::Token string(std::string_view value) const;
@@ -60,7 +63,7 @@ class Encoder {
   app::Speller* speller_ = nullptr;
   std::size_t value_memory_;
   bool is_bounded_;
-  bool met_oversized_value_ = false;
+  std::size_t most_needed_ = 0;
   MemoryContext context_ = CurrentMemoryContext;
   // Emptied after each value, as a row or an array can hold many large ones.
   MemoryContext scratch_ = nullptr;

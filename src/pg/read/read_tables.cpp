@@ -35,10 +35,11 @@ Oid reader_of(const RelationFacts& relation) {
 
 class Reader {
  public:
-  Reader(engine::Leader& leader, Inventory& inventory, const engine::Options& options)
+  Reader(engine::Leader& leader, Inventory& inventory, const engine::Options& options, Cache* cache)
       : leader_(leader),
         inventory_(inventory),
         options_(options),
+        cache_(cache),
         harvests_(inventory.tables.size()) {}
 
   app::Harvests read_all(Shards shards) && {
@@ -78,7 +79,8 @@ class Reader {
     for (engine::TableId id = 0; id < inventory_.tables.size(); ++id) {
       const TableEntry& table = inventory_.tables[id];
       std::vector<Planned>& tasks = table.is_temporary ? own : shared;
-      for (const ScanTarget& part : parts_of(table, most)) {
+      for (const ScanTarget& part :
+           parts_of(table, cache_ != nullptr ? app::kMostBlocksPerLock : most)) {
         if (tasks.empty() || tasks.back().table != id || tasks.back().blocks >= most) {
           tasks.push_back({id, {}});
         }
@@ -121,8 +123,12 @@ class Reader {
 
   // Returns what is left of the tasks that met a lock.
   std::vector<Planned> run(const std::vector<Planned>& planned, unsigned processes) {
-    engine::Job<ReadJob> job(leader_, {options_.needs_rows(), options_.for_suggestions,
-                                       settings().read_bytes_per_second() / processes});
+    ReadJob::Shared shared{options_.needs_rows(), options_.for_suggestions,
+                           settings().read_bytes_per_second() / processes};
+    // A later run or check may have other options.
+    if (cache_ != nullptr)
+      shared = {true, true, shared.bytes_per_second, cache_->earlier_mark(), cache_->is_wanted()};
+    engine::Job<ReadJob> job(leader_, shared);
     for (const Planned& part : planned) {
       job.add(task_for(part), app::cost_of_reading(part.blocks, part.targets.size()));
     }
@@ -131,8 +137,16 @@ class Reader {
     std::vector<Planned> rests;
     for (std::size_t task = 0; task < planned.size(); ++task) {
       const engine::TableId id = planned[task].table;
-      const ReadJob::Reply read = job.reply(task);
+      ReadJob::Reply read = job.reply(task);
       harvests_[id].add(read.harvest);
+      for (ReadJob::Spared& spared : read.spared) {
+        cache_->reuse(id, piece_of(id, planned[task].targets[spared.target]),
+                      std::move(spared.positions));
+      }
+      for (Piece& piece : read.pieces) {
+        piece.id.table = inventory_.tables[id].id;
+        cache_->add(std::move(piece));
+      }
       const Obstacle obstacle = read.harvest.obstacle;
       if (obstacle.kind == Obstacle::Kind::kLocked) {
         rests.push_back({id, read.unread, blocks_in(read.unread), obstacle});
@@ -154,12 +168,22 @@ class Reader {
       task.columns.push_back(column.name);
       task.nested.push_back(column.encoding);
     }
+    if (cache_ == nullptr || !task.nested.empty()) return task;
+    task.meanings = cache_->meanings_of(inventory_.columns_of(part.table));
+    for (const ScanTarget& target : part.targets) {
+      task.cached.push_back(cache_->columns_of(piece_of(part.table, target)));
+    }
     return task;
+  }
+
+  [[nodiscard]] PieceId piece_of(engine::TableId table, const ScanTarget& target) const {
+    return {inventory_.tables[table].id, target.relid, target.blocks.first, target.blocks.end};
   }
 
   engine::Leader& leader_;
   Inventory& inventory_;
   const engine::Options& options_;
+  Cache* cache_;
   app::Harvests harvests_;
 };
 
@@ -171,14 +195,16 @@ std::vector<ScanTarget> parts_of(const TableEntry& table, std::uint64_t most_blo
   const std::uint64_t most = std::min(most_blocks, app::kMostBlocksPerLock);
   for (const Leaf& leaf : *table.leaves) {
     const Access access = leaf.relid == table.id ? Access::kTable : Access::kPartition;
-    const std::uint64_t parts =
-        leaf.is_divisible ? std::max<std::uint64_t>(1, leaf.blocks / most) : 1;
-    for (std::uint64_t part = 0; part < parts; ++part) {
-      targets.push_back({leaf.relid,
-                         access,
-                         parts == 1,
-                         {static_cast<BlockNumber>(part * leaf.blocks / parts),
-                          static_cast<BlockNumber>((part + 1) * leaf.blocks / parts)}});
+    // The bounds stay where they are as the table grows, which a cache needs.
+    const std::uint64_t step = leaf.is_divisible ? most : MaxBlockNumber;
+    for (std::uint64_t first = 0; first == 0 || first < leaf.blocks; first += step) {
+      targets.push_back(
+          {.relid = leaf.relid,
+           .access = access,
+           .is_whole = leaf.blocks <= step,
+           .blocks = {static_cast<BlockNumber>(first),
+                      static_cast<BlockNumber>(std::min<std::uint64_t>(first + step, leaf.blocks))},
+           .is_cacheable = leaf.is_cacheable});
     }
   }
   return targets;
@@ -225,10 +251,10 @@ void under_scan_settings(Snapshot snapshot, const std::function<void()>& action)
 }
 
 app::Harvests read_tables(engine::Leader& leader, Inventory& inventory,
-                          const engine::Options& options, Shards shards) {
+                          const engine::Options& options, Shards shards, Cache* cache) {
   app::Harvests tables;
   under_scan_settings(inventory.snapshot,
-                      [&] { tables = Reader(leader, inventory, options).read_all(shards); });
+                      [&] { tables = Reader(leader, inventory, options, cache).read_all(shards); });
   return tables;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/app/scan/harvest.h"
+#include "pg/cache/cache.h"
 #include "pg/catalog/inventory.h"
 #include "pg/read/cursor.h"
 
@@ -24,7 +25,9 @@ std::vector<ScanTarget> parts_of(const TableEntry& table, std::uint64_t most_blo
 
 enum class Shards : std::uint8_t { kReadByQuery, kLeaveToNodes };
 
+// What the cache has unchanged is left for Cache::complete().
 app::Harvests read_tables(engine::Leader& leader, Inventory& inventory,
-                          const engine::Options& options, Shards shards = Shards::kReadByQuery);
+                          const engine::Options& options, Shards shards = Shards::kReadByQuery,
+                          Cache* cache = nullptr);
 
 }  // namespace spind::pg

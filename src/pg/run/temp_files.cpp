@@ -2,8 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <filesystem>
 
 #include "core/engine/errors.h"
 #include "core/engine/headroom.h"
@@ -18,6 +21,9 @@ extern "C" {
 
 namespace spind::pg {
 namespace {
+
+// An id is the run's number, and then the file's.
+constexpr int kFileNumberBits = 28;
 
 std::string name_of(engine::FileId id) { return "spind." + std::to_string(id); }
 
@@ -51,6 +57,7 @@ struct TempFiles::Shared {
   std::uint64_t peak_before_last_removal;
   // Set when the creator leaves.  On a Citus node, nothing else tells the others to stop.
   pg_atomic_uint32 is_abandoned;
+  std::array<char, MAXPGPATH> others;
 };
 
 TempFiles::TempFiles() {
@@ -61,6 +68,7 @@ TempFiles::TempFiles() {
     pg_atomic_init_u64(&shared_->next_id, 0);
     pg_atomic_init_u64(&shared_->bytes, 0);
     shared_->peak_before_last_removal = 0;
+    shared_->others = {};
     pg_atomic_init_u32(&shared_->is_abandoned, 0);
     const auto abandon = [](dsm_segment*, Datum shared) {
       pg_atomic_write_u32(&reinterpret_cast<Shared*>(DatumGetPointer(shared))->is_abandoned, 1);
@@ -102,11 +110,18 @@ engine::FileId TempFiles::create() {
 
 engine::FileId TempFiles::next_id() const { return pg_atomic_read_u64(&shared_->next_id); }
 
+bool TempFiles::is_own(engine::FileId id) const {
+  return shared_->others[0] == '\0' || id >> kFileNumberBits == next_id() >> kFileNumberBits;
+}
+
 File TempFiles::find(engine::FileId id) {
   if (const auto entry = open_.find(id); entry != open_.end()) return entry->second;
-  const std::string name = name_of(id);
-  const File file =
-      guarded([&] { return FileSetOpen(&shared_->files.fs, name.c_str(), O_RDONLY); });
+  const std::string name =
+      is_own(id) ? name_of(id) : model::subst("%s/%s", shared_->others.data(), id);
+  const File file = guarded([&] {
+    if (is_own(id)) return FileSetOpen(&shared_->files.fs, name.c_str(), O_RDONLY);
+    return access(name.c_str(), R_OK) == 0 ? PathNameOpenTemporaryFile(name.c_str(), O_RDONLY) : -1;
+  });
   if (file >= 0) open_[id] = file;
   return file;
 }
@@ -158,11 +173,12 @@ std::size_t TempFiles::read(engine::FileId id, std::uint64_t offset, std::span<s
       const ssize_t got =
           file_read(file, &bytes[done], std::min(bytes.size() - done, kMostFileBytes),
                     static_cast<off_t>(offset + done));
-      if (got < 0) {
+      // A cache's file may have been removed while the server had closed its descriptor.
+      if (got < 0 && is_own(id)) {
         ereport(ERROR, errcode_for_file_access(),
                 errmsg("could not read file \"%s\": %m", FilePathName(file)));
       }
-      if (got == 0) break;
+      if (got <= 0) break;
       done += static_cast<std::size_t>(got);
     }
     return done;
@@ -189,6 +205,36 @@ void TempFiles::check_interrupts() {
   if (pg_atomic_read_u32(&shared_->is_abandoned) != 0) {
     SPIND_ERROR(errcode(ERRCODE_QUERY_CANCELED), errmsg("the run of spind has ended"));
   }
+}
+
+void TempFiles::take_unique_ids() {
+  // The highest id has a meaning of its own.
+  pg_atomic_write_u64(&shared_->next_id, random_seed() >> (kFileNumberBits + 1) << kFileNumberBits);
+}
+
+void TempFiles::find_others_in(const std::string& directory) {
+  directory.copy(shared_->others.data(), shared_->others.size() - 1);
+}
+
+std::uint64_t TempFiles::size_of(engine::FileId id) {
+  const File file = get(id);
+  const off_t size = guarded([&] { return FileSize(file); });
+  if (size < 0) throw engine::DamagedFile("The file is missing.");
+  return size;
+}
+
+bool TempFiles::keep_in(const std::string& directory, engine::FileId id) {
+  if (!is_own(id)) return true;
+  const std::string from = FilePathName(get(id));
+  const std::string to = model::subst("%s/%s", directory, id);
+  if (std::rename(from.c_str(), to.c_str()) == 0) return true;
+  if (errno != EXDEV) return false;
+
+  // From another tablespace.
+  std::error_code error;
+  std::filesystem::copy_file(from, to, error);
+  errno = error.value();
+  return !error;
 }
 
 }  // namespace spind::pg

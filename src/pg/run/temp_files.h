@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <unordered_map>
 
 #include "core/engine/job.h"
@@ -37,9 +38,19 @@ class TempFiles : public engine::Process {
   void remove(engine::FileId first, engine::FileId end) override;
   void check_interrupts() override;
 
+  // The rest is for the leader of a run with a cache.  The first two must precede the first file.
+  // Ids that no other run has, so that files of two can never be taken for one another.
+  void take_unique_ids();
+  // Where the files with other ids are.
+  void find_others_in(const std::string& directory);
+  std::uint64_t size_of(engine::FileId id);
+  // Moves one of the run's own there.  Returns false, and sets errno, if it cannot.
+  bool keep_in(const std::string& directory, engine::FileId id);
+
  private:
   struct Shared;
 
+  [[nodiscard]] bool is_own(engine::FileId id) const;
   // Negative if there is no such file.
   File find(engine::FileId id);
   File get(engine::FileId id);

@@ -70,14 +70,27 @@ std::string TableStore::why_read_only() const {
   return XactReadOnly ? "the transaction is read-only" : "";
 }
 
+uint32 TableStore::lock_for(const std::string& label, Oid role) {
+  return hash_combine(hash_bytes(reinterpret_cast<const unsigned char*>(label.data()),
+                                 static_cast<int>(label.size())),
+                      role);
+}
+
+bool TableStore::is_held_by_another(uint32 lock) const {
+  LOCKTAG tag;
+  SET_LOCKTAG_OBJECT(tag, MyDatabaseId, extension_.relation("runs"), lock, 0);
+  return guarded([&] {
+    if (LockAcquire(&tag, ShareLock, false, true) == LOCKACQUIRE_NOT_AVAIL) return true;
+    LockRelease(&tag, ShareLock, false);
+    return false;
+  });
+}
+
 // Unlike an advisory lock, this cannot be taken by a user who wants to stall somebody's runs.
 void TableStore::lock_label(const std::string& label, Oid role) {
   guarded([&] { LockDatabaseObject(ExtensionRelationId, extension_.id, 0, AccessShareLock); });
   const Oid runs = extension_.relation("runs");
-  const uint32 hash = hash_combine(hash_bytes(reinterpret_cast<const unsigned char*>(label.data()),
-                                              static_cast<int>(label.size())),
-                                   role);
-  guarded([&] { LockDatabaseObject(runs, hash, 0, ExclusiveLock); });
+  guarded([&] { LockDatabaseObject(runs, lock_for(label, role), 0, ExclusiveLock); });
   renew_snapshot();
   if (!IsolationUsesXactSnapshot()) return;
 

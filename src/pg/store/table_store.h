@@ -62,6 +62,9 @@ class TableStore final : public app::Store {
 
   [[nodiscard]] std::string why_read_only() const override;
   void lock_label(const std::string& label, Oid role) override;
+  // The number of that lock, and whether another transaction has it.
+  static uint32 lock_for(const std::string& label, Oid role);
+  [[nodiscard]] bool is_held_by_another(uint32 lock) const;
 
  private:
   std::int64_t next_value(const char* sequence);

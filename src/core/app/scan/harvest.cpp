@@ -142,6 +142,7 @@ Contents contents_of(engine::Leader& leader, Inventory inventory, Harvests harve
           nested::draw_outline(leader.process, spool, leader.tuning, harvest.shreds[i]));
     }
     for (const engine::Chunk& chunk : harvest.chunks) contents.rows += chunk.rows;
+    contents.reused_rows += harvest.reused_rows;
     contents.chunk_count += harvest.chunks.size();
     contents.chunks.push_back(std::move(harvest.chunks));
   }

@@ -19,6 +19,8 @@ struct Harvest {
   std::vector<std::size_t> oversized;
   // What stopped the reading.
   Obstacle obstacle;
+  // Of the chunks' rows, those from a cache.  Only the leader knows.
+  std::uint64_t reused_rows = 0;
 
   // All but its obstacle.
   void add(const Harvest& part);
@@ -40,6 +42,7 @@ struct Contents : Inventory {
   // The sorted runs of each column that stands alone.
   std::vector<std::vector<engine::SortedRun>> lone_columns{};
   std::uint64_t rows = 0;
+  std::uint64_t reused_rows = 0;  // of those, from a cache
   std::uint64_t chunk_count = 0;
 };
 

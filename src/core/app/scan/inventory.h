@@ -35,6 +35,8 @@ struct Leaf {
   std::uint32_t blocks = 0;
   // Whether a range of its blocks can be read.
   bool is_divisible = true;
+  // Whether its pages can prove that its rows have not changed.
+  bool is_cacheable = false;
 };
 
 struct TableEntry {

@@ -36,8 +36,6 @@ SavedPage save_page(Spool& spool, std::span<const std::byte> piece, std::size_t 
 Coordinator::Coordinator(Leader& leader, Nodes& nodes, Site owners, std::vector<bool> is_sharded)
     : leader_(leader), nodes_(nodes), owners_(owners), is_sharded_(std::move(is_sharded)) {
   leader.shards = this;
-  // It would need all dependent values in one place.
-  leader.tuning.filter = FilterMode::kOff;
 }
 
 template <typename Step>
@@ -142,9 +140,9 @@ void Coordinator::group(std::vector<SavedPage>& pages, std::span<const MergedAtt
   spool.flush();
 }
 
-void Coordinator::screen(std::vector<std::size_t>& chosen, const Data& data,
-                         std::span<const Candidate> candidates, const Counting& counting) {
-  const Level level{leader_, data, counting, {}, candidates};
+void Coordinator::screen(const Level& level, std::vector<std::size_t>& chosen) {
+  const Data& data = level.data;
+  const std::span<const Candidate> candidates = level.candidates;
   if (!can_screen(level)) return;
   std::map<Columns, std::vector<std::size_t>> by_target;
   for (const std::size_t index : chosen) {
@@ -158,7 +156,7 @@ void Coordinator::screen(std::vector<std::size_t>& chosen, const Data& data,
   std::uint64_t step_bytes = 0;
   for (const auto& [ref, indexes] : by_target) {
     const std::uint64_t bytes =
-        std::max(kLeastFilterBytes, data.most_distinct(ref) * BloomFilter::kBytesPerToken);
+        std::max(kLeastFilterBytes, data.most_distinct(ref) * BloomFilter::kBytesPerHash);
     std::uint64_t rows = data.rows_of(ref);
     for (const std::size_t index : indexes) rows += data.rows_of(candidates[index].dep);
     if (bytes > memory || bytes * owners_ * owners_ > rows * kFilterBytesPerRow) continue;

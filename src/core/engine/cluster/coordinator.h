@@ -27,6 +27,7 @@ class Coordinator : public Shards {
   Coordinator(const Coordinator&) = delete;
   Coordinator& operator=(const Coordinator&) = delete;
 
+  [[nodiscard]] bool exist() const override { return true; }
   void merge_columns(Attributes& merged, const std::vector<Token>& placeholders) override;
   void merge_combinations(Attributes& merged, const Data& data,
                           std::span<const Combination> combinations, bool null_is_value) override;
@@ -34,8 +35,7 @@ class Coordinator : public Shards {
                      const std::vector<Token>& placeholders) override;
   void group(std::vector<SavedPage>& pages, std::span<const MergedAttribute> merged,
              std::span<const Member> members, const Counting& counting) override;
-  void screen(std::vector<std::size_t>& chosen, const Data& data,
-              std::span<const Candidate> candidates, const Counting& counting) override;
+  void screen(const Level& level, std::vector<std::size_t>& chosen) override;
   void find_duplicates(std::vector<bool>& has_duplicates, const Data& data,
                        std::span<const Columns> combinations) override;
   void spell_values(std::vector<Value>& values, const Data& data, ColumnId column) override;

@@ -78,7 +78,7 @@ std::vector<Extent> unite_filters(Leader& leader, Mail& mail, std::span<const Po
   filters.reserve(targets.size());
   for (const SieveTarget& target : targets) {
     // A row with a null is no miss.
-    filters.emplace_back(target.filter_bytes).insert({&kNullToken, 1});
+    filters.emplace_back(target.filter_bytes).insert(std::span(&kNullToken, 1));
   }
   for (Site sender = 0; sender < postings.size(); ++sender) {
     for_each_piece(leader, mail, sender, postings[sender], kAnyone, [&](auto piece) {

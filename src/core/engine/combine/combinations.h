@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/engine/attribute.h"
 #include "core/engine/combine/tuples.h"
 #include "core/engine/data.h"
 #include "core/engine/job.h"
@@ -14,13 +15,13 @@ namespace spind::engine {
 struct Level {
   Leader& leader;
   const Data& data;
+  std::span<const MergedAttribute> columns;
   Counting counting;
-  // A saved value filter that covers every dependent column of the candidates, or empty.
-  Extent filter;
-  // Quickest when those between the same two tables are next to each other.
-  std::span<const Candidate> candidates;
+  // Quickest when those between the same two tables are next to each other.  Deciding them may
+  // change the order of their pairs.
+  std::span<Candidate> candidates;
 
-  [[nodiscard]] TupleRules tuple_rules() const { return rules_for(counting.nulls, filter); }
+  [[nodiscard]] TupleRules tuple_rules() const { return rules_for(counting.nulls); }
 };
 
 // For each candidate, its counts if it holds.

@@ -1,4 +1,4 @@
-// Decides n-ary candidates between tables of one chunk each, in memory.  Wide schemas have
+// Decides n-ary candidates between small tables, in memory.  Wide schemas have
 // millions of such candidates, and sorting their few rows would cost more than testing them.
 #pragma once
 
@@ -15,6 +15,9 @@
 
 namespace spind::engine {
 
+// Whether both tables are at hand, and their tuples fit the memory.
+bool can_probe(const Level& level, const Candidate& candidate);
+
 // Sets the verdicts of the chosen candidates.
 void probe(const Level& level, std::span<const std::size_t> chosen, Verdicts& verdicts);
 
@@ -29,8 +32,8 @@ class ProbeJob {
     static auto members(auto& self) { return std::tie(self.dep, self.ref); }
   };
   struct Task {
-    Chunk dep_table;
-    Chunk ref_table;
+    Chunks dep_table;
+    Chunks ref_table;
     std::vector<Test> tests;
 
     static auto members(auto& self) { return std::tie(self.dep_table, self.ref_table, self.tests); }
@@ -41,12 +44,15 @@ class ProbeJob {
   Reply run(const Task& task);
 
  private:
-  std::optional<Counts> decide(std::span<const Token> dep_rows, const Side& ref);
+  Side fill(const Chunks& table, const Positions& columns);
+  std::optional<Counts> decide(const Chunks& table, const Positions& columns, const Side& ref);
 
   Counting counting_;
   TupleBuilder tuples_;
   TupleSet ref_set_;
-  TupleSet dep_set_;
+  // The dependent tuples so far: those that it has, by their number, and the others.
+  std::vector<bool> is_met_;
+  TupleSet missed_;
 };
 
 }  // namespace spind::engine

@@ -1,8 +1,9 @@
-// Refutes n-ary candidates on large tables before anything is sorted.
+// Decides or refutes n-ary candidates on large tables before anything is sorted.
 //
-// The referenced tuples go into a Bloom filter.  A dependent tuple that the filter lacks is a miss
-// for certain, so a candidate is refuted as soon as those exceed the allowance for its whole
-// table.  The screen never accepts a candidate, and its mistakes only cost time.
+// The referenced tuples go into a set in memory, and the dependent ones are looked up until the
+// misses exceed the allowance for their whole table.  Where codebooks give the tuples few enough
+// codes, the set is a bitmap and the count is exact.  Otherwise it is a Bloom filter, whose misses
+// are certain but not all: that only refutes, and its mistakes only cost time.
 #pragma once
 
 #include <cstddef>
@@ -11,18 +12,20 @@
 #include <vector>
 
 #include "core/engine/combine/combinations.h"
-#include "core/engine/combine/tuples.h"
+#include "core/engine/combine/packer.h"
+#include "core/engine/coverage.h"
 
 namespace spind::engine {
 
+// Whether a Bloom filter is of use.
 bool can_screen(const Level& level);
 
 // No less than a candidate's real allowance, which depends on a total not yet known.
 std::uint64_t most_allowed(const Level& level, const Columns& dep);
 
-// Removes refuted candidates from the chosen ones, which must be in order of referenced side.
-// Those with a side that has no chunks are left untested.
-void screen(const Level& level, std::vector<std::size_t>& chosen);
+// Sets the verdicts that it can, and leaves the other candidates among the chosen ones.  Those must
+// be in order of referenced side.
+void screen(const Level& level, std::vector<std::size_t>& chosen, Verdicts& verdicts);
 
 class ScreenJob {
  public:
@@ -30,22 +33,25 @@ class ScreenJob {
   using Shared = TupleRules;
   struct Target {
     Positions columns;
+    // For a bitmap.
+    Codebooks books;
+    // For a Bloom filter.  Where one for all tuples would not fit, only those with none of the
+    // skipped bits are used.
     std::uint64_t filter_bytes = 0;
-    // Where a filter for all tuples would not fit, only those with none of these bits are used.
     std::uint64_t skipped_bits = 0;
 
     static auto members(auto& self) {
-      return std::tie(self.columns, self.filter_bytes, self.skipped_bits);
+      return std::tie(self.columns, self.books, self.filter_bytes, self.skipped_bits);
     }
   };
   struct Test {
     Positions columns;
     std::uint32_t target = 0;
-    std::uint32_t reply_index = 0;
+    std::uint32_t candidate = 0;
     std::uint64_t allowed = 0;
 
     static auto members(auto& self) {
-      return std::tie(self.columns, self.target, self.reply_index, self.allowed);
+      return std::tie(self.columns, self.target, self.candidate, self.allowed);
     }
   };
   struct Source {
@@ -61,18 +67,27 @@ class ScreenJob {
 
     static auto members(auto& self) { return std::tie(self.ref_table, self.targets, self.sources); }
   };
-  // The reply_index of each refuted test.
-  using Reply = std::vector<std::uint32_t>;
+  struct Survivor {
+    std::uint64_t candidate = 0;
+    std::uint64_t misses = 0;
+  };
+  struct Reply {
+    // For each target.  One with a Bloom filter has no count of distinct tuples.
+    std::vector<Side> sides;
+    std::vector<Survivor> survivors;
 
-  ScreenJob(Workspace& workspace, const TupleRules& rules) : tuples_(workspace, rules) {}
+    static auto members(auto& self) { return std::tie(self.sides, self.survivors); }
+  };
+
+  ScreenJob(Workspace& workspace, const TupleRules& rules)
+      : packer_(workspace, rules.null_is_value) {}
   Reply run(const Task& task);
 
  private:
-  std::span<const Token> slice_of(std::span<const Token> tuples, const Target& target);
-  std::vector<BloomFilter> fill_filters(const Task& task);
+  std::span<const Word> words_of(const Positions& columns, const Target& target);
 
-  TupleBuilder tuples_;
-  std::vector<Token> slice_;
+  Packer packer_;
+  std::vector<Word> slice_;
 };
 
 }  // namespace spind::engine

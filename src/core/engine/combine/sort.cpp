@@ -74,9 +74,7 @@ std::vector<MergedAttribute> sort_combinations(Leader& leader, const Data& data,
 
 SortJob::Reply SortJob::run(const Task& task) {
   Reply reply;
-  std::uint64_t rows = 0;
-  for (const Chunk& chunk : task.chunks) rows += chunk.rows;
-  counter_.start(std::min(rows, task.most_distinct));
+  counter_.start(std::min(rows_in(task.chunks), task.most_distinct));
   for (const Chunk& chunk : task.chunks) {
     const std::span<const Token> tuples = tuples_.build(chunk, task.columns, task.is_filtered);
     if (task.is_filtered) {

@@ -28,7 +28,9 @@ class TupleSet {
     return true;
   }
 
-  [[nodiscard]] bool contains(Token token) const { return slots_[find(token)] != 0; }
+  // From 1, in the order of insertion; 0 if it is absent.
+  [[nodiscard]] std::uint32_t number_of(Token token) const { return slots_[find(token)]; }
+  void prefetch(Token token) const { __builtin_prefetch(&slots_[token.low & (slots_.size() - 1)]); }
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:

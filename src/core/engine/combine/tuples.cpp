@@ -1,7 +1,6 @@
 #include "core/engine/combine/tuples.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "core/engine/combine/value_filter.h"
@@ -13,12 +12,6 @@ namespace {
 constexpr std::size_t kPartOverhead = 256;
 
 }  // namespace
-
-void append_slice(std::span<const Token> tuples, std::uint64_t skipped_bits,
-                  std::vector<Token>& slice) {
-  std::copy_if(tuples.begin(), tuples.end(), std::back_inserter(slice),
-               [=](Token token) { return (token.high & skipped_bits) == 0; });
-}
 
 TupleBuilder::TupleBuilder(Workspace& workspace, const TupleRules& rules)
     : process_(workspace.process), tuning_(workspace.tuning), null_is_value_(rules.null_is_value) {

@@ -23,10 +23,6 @@ namespace spind::engine {
 // Stands for any tuple that the value filter has ruled out.
 inline constexpr Token kFilteredToken = token_of_number(kNullToken.number() - 1);
 
-// Appends the tuples whose tokens have none of these bits.  Equal tuples fall in the same slice.
-void append_slice(std::span<const Token> tuples, std::uint64_t skipped_bits,
-                  std::vector<Token>& slice);
-
 struct TupleRules {
   // Otherwise a row with a null has kNullToken.
   bool null_is_value = false;

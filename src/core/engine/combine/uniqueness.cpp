@@ -1,7 +1,7 @@
 #include "core/engine/combine/uniqueness.h"
 
 #include <algorithm>
-#include <bit>
+#include <numeric>
 
 #include "core/engine/combine/sort.h"
 #include "core/engine/shards.h"
@@ -13,32 +13,27 @@ using Outcome = DuplicatesJob::Outcome;
 
 constexpr std::size_t kMostInTask = 1024;
 constexpr std::uint64_t kMostRowsSearched = std::uint64_t{1} << 26;
-constexpr std::size_t kSlicesAtOnce = 8;
-constexpr std::size_t kMostSliceTokens = std::size_t{1} << 18;
+// Each round takes so many times the chunks of the one before.
+constexpr std::size_t kGrowth = 8;
+// The filter, and later the suspects' tokens.
+constexpr std::uint64_t kBytesPerRow = 2;
+constexpr std::uint64_t kRowsPerSuspect = 32;
+constexpr std::size_t kFewSuspects = 64;
+constexpr std::size_t kFilterBytesPerSuspect = 8;
 
-}  // namespace
-
-std::vector<Outcome> search_duplicates(Leader& leader, const Data& data,
-                                       std::span<const Columns> combinations) {
-  Job<DuplicatesJob> job(leader, {});
-  for (std::size_t next = 0; next < combinations.size();) {
-    const Columns& first = combinations[next];
-    DuplicatesJob::Task task{data.chunks_of(first), {}};
-    const std::size_t most =
-        std::clamp<std::size_t>(kMostRowsSearched / (data.rows_of(first) + 1), 1, kMostInTask);
-    for (; next < combinations.size() && task.combinations.size() < most &&
-           data.table_of(combinations[next]) == data.table_of(first);
-         ++next) {
-      task.combinations.push_back(data.positions_of(combinations[next]));
-    }
-    job.add(task, data.rows_of(first) * task.combinations.size());
+// The chunks of the round that follows one on so many; none if there is no such round.
+std::size_t next_round(const Chunks& chunks, std::size_t done, std::size_t memory) {
+  if (done == 0) return std::min<std::size_t>(1, chunks.size());
+  std::size_t fitting = 0;
+  for (std::uint64_t bytes = 0; fitting < chunks.size(); ++fitting) {
+    if ((bytes += kBytesPerRow * chunks[fitting].rows) > memory) break;
   }
-  job.run();
-  return job.joined_replies();
+  while (fitting / kGrowth > done) fitting /= kGrowth;
+  return fitting > done ? fitting : 0;
 }
 
-std::vector<bool> find_unique(Leader& leader, const Data& data,
-                              std::span<const Columns> combinations) {
+std::vector<bool> decide_uniqueness(Leader& leader, const Data& data,
+                                    std::span<const Columns> combinations) {
   std::vector<bool> is_unique(combinations.size());
   if (combinations.empty()) return is_unique;
   std::vector<Outcome> outcomes;
@@ -70,68 +65,152 @@ std::vector<bool> find_unique(Leader& leader, const Data& data,
   return is_unique;
 }
 
-DuplicatesJob::DuplicatesJob(Workspace& workspace, const TupleRules& rules)
-    : memory_(workspace.tuning.memory), tuples_(workspace, rules) {}
+}  // namespace
 
-DuplicatesJob::Reply DuplicatesJob::run(const Task& task) {
-  Reply outcomes;
-  if (task.table.empty()) {
-    outcomes.resize(task.combinations.size(), Outcome::kUndecided);
-    return outcomes;
-  }
-  std::vector<std::size_t> undecided;
-  for (const Positions& columns : task.combinations) {
-    if (has_duplicate(tuples_.build(task.table.front(), columns))) {
-      outcomes.push_back(Outcome::kNotUnique);
-    } else if (task.table.size() == 1) {
-      outcomes.push_back(seen_.size() > 0 ? Outcome::kUnique : Outcome::kNoValue);
-    } else {
-      undecided.push_back(outcomes.size());
-      outcomes.push_back(Outcome::kUndecided);
+std::vector<Outcome> search_duplicates(Leader& leader, const Data& data,
+                                       std::span<const Columns> combinations) {
+  const std::size_t memory = leader.tuning.memory / 2;
+  std::vector<Outcome> outcomes(combinations.size(), Outcome::kUndecided);
+  std::vector<std::size_t> chunks_done(combinations.size());
+  std::vector<std::size_t> open(combinations.size());
+  std::iota(open.begin(), open.end(), 0);
+  while (!open.empty()) {
+    Job<DuplicatesJob> job(leader, {});
+    std::vector<std::size_t> tested;
+    for (auto first = open.begin(); first != open.end();) {
+      const TableId table = data.table_of(combinations[*first]);
+      const auto end = std::find_if(first, open.end(), [&](std::size_t index) {
+        return data.table_of(combinations[index]) != table;
+      });
+      const std::span<const std::size_t> its(std::exchange(first, end), end);
+      const Chunks& all = data.chunks[table];
+      const std::span chunks(all.data(), next_round(all, chunks_done[its[0]], memory));
+      if (chunks.empty()) continue;
+      const std::uint64_t rows = rows_in(chunks);
+      const std::size_t most = std::clamp<std::size_t>(
+          chunks.size() == 1 ? kMostRowsSearched / rows : memory / (kBytesPerRow * rows), 1,
+          kMostInTask);
+      // Large tasks are made even, and as many as the processes can share.
+      std::size_t tasks = (its.size() + most - 1) / most;
+      const std::size_t processes = leader.tuning.processes;
+      if (chunks.size() > 1) tasks = (tasks + processes - 1) / processes * processes;
+      tasks = std::min(tasks, its.size());
+      for (std::size_t n = 0; n < tasks; ++n) {
+        DuplicatesJob::Task task{{chunks.begin(), chunks.end()}, {}};
+        for (std::size_t i = n * its.size() / tasks; i < (n + 1) * its.size() / tasks; ++i) {
+          task.combinations.push_back(data.positions_of(combinations[its[i]]));
+          chunks_done[its[i]] = chunks.size();
+          tested.push_back(its[i]);
+        }
+        job.add(task, rows * task.combinations.size());
+      }
     }
-  }
-  tuples_.release();
-  for (std::span<const std::size_t> rest(undecided); !rest.empty();) {
-    const std::size_t taken = std::min(kSlicesAtOnce, rest.size());
-    search_slices(task, rest.first(taken), outcomes);
-    rest = rest.subspan(taken);
+    job.run();
+
+    open.clear();
+    auto index = tested.begin();
+    for (const Outcome outcome : job.joined_replies()) {
+      const bool is_whole = chunks_done[*index] == data.chunks_of(combinations[*index]).size();
+      if (is_whole || outcome == Outcome::kNotUnique) {
+        outcomes[*index] = outcome;
+      } else {
+        open.push_back(*index);
+      }
+      ++index;
+    }
   }
   return outcomes;
 }
 
-bool DuplicatesJob::has_duplicate(std::span<const Token> tuples) {
-  seen_.reset(tuples.size());
-  return std::any_of(tuples.begin(), tuples.end(),
-                     [&](Token token) { return token != kNullToken && !seen_.insert(token); });
+std::vector<bool> find_unique(Leader& leader, const Data& data,
+                              std::span<const Columns> combinations) {
+  if (data.digests.empty()) return decide_uniqueness(leader, data, combinations);
+  const auto key_of = [&](const Columns& columns) {
+    return data.chunks_of(columns).size() > 1 ? data.key_for(Memo::Topic::kUniqueness, columns)
+                                              : std::nullopt;
+  };
+  std::vector<bool> is_unique(combinations.size());
+  std::vector<Columns> unknown;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < combinations.size(); ++i) {
+    if (bool known = false; leader.memo.recall(key_of(combinations[i]), known)) {
+      is_unique[i] = known;
+    } else {
+      unknown.push_back(combinations[i]);
+      places.push_back(i);
+    }
+  }
+  const std::vector<bool> decided = decide_uniqueness(leader, data, unknown);
+  for (std::size_t i = 0; i < unknown.size(); ++i) {
+    is_unique[places[i]] = decided[i];
+    leader.memo.note(key_of(unknown[i]), decided[i]);
+  }
+  return is_unique;
 }
 
-void DuplicatesJob::search_slices(const Task& task, std::span<const std::size_t> undecided,
-                                  Reply& outcomes) {
-  const std::size_t most = std::min(kMostSliceTokens, memory_ / 4 / kSlicesAtOnce / sizeof(Token));
-  std::uint64_t rows = 0;
-  for (const Chunk& chunk : task.table) rows += chunk.rows;
-  const std::uint64_t skipped_bits = std::bit_ceil(rows / most + 1) - 1;
+DuplicatesJob::DuplicatesJob(Workspace& workspace, const TupleRules& rules)
+    : tuples_(workspace, rules), packer_(workspace, rules.null_is_value) {}
 
-  std::vector<std::vector<Token>> slices(undecided.size());
-  for (std::vector<Token>& slice : slices) slice.reserve(std::min<std::uint64_t>(most, rows));
-  for (const Chunk& chunk : task.table) {
-    for (std::size_t i = 0; i < slices.size(); ++i) {
-      append_slice(tuples_.build(chunk, task.combinations[undecided[i]]), skipped_bits, slices[i]);
-      if (slices[i].size() > most) slices[i].resize(most);
-    }
+DuplicatesJob::Reply DuplicatesJob::run(const Task& task) {
+  Reply outcomes;
+  if (task.chunks.size() == 1) {
+    for (const Positions& columns : task.combinations)
+      outcomes.push_back(judge(tuples_.build(task.chunks[0], columns)));
     tuples_.release();
+    return outcomes;
   }
-  for (std::size_t i = 0; i < slices.size(); ++i) {
-    // Rows that agree are often neighbours, and a few of those easily miss the slice.
-    const auto has_one_within = [&](const Chunk& chunk) {
-      tuples_.release();
-      return has_duplicate(tuples_.build(chunk, task.combinations[undecided[i]]));
-    };
-    if (has_duplicate(slices[i]) ||
-        std::any_of(task.table.begin() + 1, task.table.end(), has_one_within)) {
-      outcomes[undecided[i]] = Outcome::kNotUnique;
+
+  const std::uint64_t rows = rows_in(task.chunks);
+  const std::vector<BloomFilter> suspects = find_suspects(task, rows, outcomes);
+  const std::size_t most = 3 * (rows / kRowsPerSuspect + kFewSuspects);
+  std::vector<std::vector<Token>> tokens(suspects.size());
+  for (const Chunk& chunk : task.chunks) {
+    packer_.open(chunk);
+    for (std::size_t i = 0; i < suspects.size(); ++i) {
+      suspects[i].for_each_present(packer_.pack(task.combinations[i]), [&](std::size_t place) {
+        if (tokens[i].size() < most) tokens[i].push_back(packer_.token_at(place));
+      });
     }
   }
+  for (std::size_t i = 0; i < suspects.size(); ++i) {
+    if (tokens[i].size() == most) outcomes[i] = Outcome::kUndecided;
+    if (judge(tokens[i]) == Outcome::kNotUnique) outcomes[i] = Outcome::kNotUnique;
+  }
+  return outcomes;
+}
+
+Outcome DuplicatesJob::judge(std::span<const Token> tuples) {
+  seen_.reset(tuples.size());
+  const auto repeats = [&](Token token) { return token != kNullToken && !seen_.insert(token); };
+  if (std::ranges::any_of(tuples, repeats)) return Outcome::kNotUnique;
+  return seen_.size() > 0 ? Outcome::kUnique : Outcome::kNoValue;
+}
+
+// Also sets the outcomes that stand if the suspects prove innocent.
+std::vector<BloomFilter> DuplicatesJob::find_suspects(const Task& task, std::uint64_t rows,
+                                                      Reply& outcomes) {
+  const std::size_t combinations = task.combinations.size();
+  const std::size_t most = rows / kRowsPerSuspect + kFewSuspects;
+  std::vector<BloomFilter> filters;
+  filters.reserve(combinations);
+  while (filters.size() < combinations) filters.emplace_back(rows * BloomFilter::kBytesPerHash);
+  std::vector<std::vector<Word>> suspects(combinations);
+  outcomes.assign(combinations, Outcome::kNoValue);
+  for (const Chunk& chunk : task.chunks) {
+    packer_.open(chunk);
+    for (std::size_t i = 0; i < combinations; ++i) {
+      if (outcomes[i] == Outcome::kUndecided) continue;
+      const std::span<const Word> words = packer_.pack(task.combinations[i]);
+      filters[i].insert(words, [&](std::size_t place) { suspects[i].push_back(words[place]); });
+      if (!words.empty())
+        outcomes[i] = suspects[i].size() > most ? Outcome::kUndecided : Outcome::kUnique;
+    }
+  }
+  for (std::size_t i = 0; i < combinations; ++i) {
+    filters[i] = BloomFilter(kFilterBytesPerSuspect * suspects[i].size());
+    filters[i].insert(suspects[i]);
+  }
+  return filters;
 }
 
 }  // namespace spind::engine

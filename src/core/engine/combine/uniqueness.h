@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/engine/combine/packer.h"
 #include "core/engine/combine/tuple_set.h"
 #include "core/engine/combine/tuples.h"
 
@@ -16,18 +17,18 @@ namespace spind::engine {
 std::vector<bool> find_unique(Leader& leader, const Data& data,
                               std::span<const Columns> combinations);
 
-// Looks for duplicates in the first chunk, in a slice of the tokens across all chunks, and within
-// each chunk.
-// Most combinations have so many that this spares sorting them.
+// Looks for duplicates in some chunks, without sorting them.  One chunk fits a hash set.  Several
+// go through a Bloom filter, which makes suspects of all that repeat and of a few others.  A second
+// pass then compares the suspects alone.
 class DuplicatesJob {
  public:
   static constexpr JobKind kKind = JobKind::kDuplicates;
   using Shared = TupleRules;
   struct Task {
-    Chunks table;
+    Chunks chunks;
     std::vector<Positions> combinations;
 
-    static auto members(auto& self) { return std::tie(self.table, self.combinations); }
+    static auto members(auto& self) { return std::tie(self.chunks, self.combinations); }
   };
   // kNotUnique means that two rows agree, and kNoValue that every row has a null.
   enum class Outcome : std::uint8_t { kUnique, kNotUnique, kNoValue, kUndecided };
@@ -37,15 +38,16 @@ class DuplicatesJob {
   Reply run(const Task& task);
 
  private:
-  bool has_duplicate(std::span<const Token> tuples);
-  void search_slices(const Task& task, std::span<const std::size_t> undecided, Reply& outcomes);
+  Outcome judge(std::span<const Token> tuples);
+  std::vector<BloomFilter> find_suspects(const Task& task, std::uint64_t rows, Reply& outcomes);
 
-  std::size_t memory_;
   TupleBuilder tuples_;
+  Packer packer_;
   TupleSet seen_;
 };
 
-// Runs that job.  A table with no chunks is left undecided.
+// Runs that job on more and more of each table, since most combinations fail in its first chunk.
+// A table with no chunks, or too many for the memory, is left undecided unless they do.
 DuplicatesJob::Reply search_duplicates(Leader& leader, const Data& data,
                                        std::span<const Columns> combinations);
 

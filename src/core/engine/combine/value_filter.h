@@ -1,20 +1,20 @@
 // SPIND's filter: the values of the columns that are on the dependent side of some candidate.  A
-// referenced tuple with any other value cannot match.  Dependent tuples are never filtered.
+// referenced tuple with any other value cannot match, and need not be sorted.
 #pragma once
 
 #include <cstdint>
 #include <span>
 
-#include "core/engine/job.h"
-#include "core/engine/sort/merge.h"
+#include "core/engine/combine/combinations.h"
+#include "core/engine/validate/listed.h"
 
 namespace spind::engine {
 
 // The filter holds hash_tokens() of its values under this seed.
 std::uint64_t value_filter_seed(const Tuning& tuning);
 
-// Saves a BloomFilter of the values of some of the columns.
-Extent build_value_filter(Leader& leader, std::span<const MergedAttribute> columns,
-                          const Columns& dependent);
+// Marks the combinations for which the filter pays, and saves a BloomFilter for those, if any.
+Extent choose_value_filter(const Level& level, std::span<Combination> combinations,
+                           std::span<const AttributePair> pairs);
 
 }  // namespace spind::engine

@@ -1,6 +1,7 @@
 #include "core/engine/files/storage.h"
 
 #include <cstring>
+#include <utility>
 
 #include "core/engine/errors.h"
 #include "core/engine/hash.h"
@@ -57,6 +58,11 @@ void Spool::flush() {
   storage_.write(file(), flushed_, buffer_);
   flushed_ += buffer_.size();
   buffer_.clear();
+}
+
+Extent Spool::finish_file() {
+  flush();
+  return {std::exchange(file_, {}).value_or(0), 0, std::exchange(flushed_, 0)};
 }
 
 }  // namespace spind::engine

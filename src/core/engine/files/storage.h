@@ -1,8 +1,8 @@
 // Temporary files, as the engine sees them.
 //
 // A file is written once, by the process that created it, and then read by any process.  It holds
-// records: some bytes and a checksum of them, which also covers where they belong.  Files never
-// outlive a run, so they are in native byte order and carry no version.
+// records: some bytes and a checksum of them, which also covers where they belong.  They are
+// in native byte order and carry no version; a cache that keeps some has one for them all.
 #pragma once
 
 #include <cstddef>
@@ -53,6 +53,8 @@ class Spool {
   // Bytes with no checksum, for a reader that can verify them in another way.
   void append_unchecked(std::span<const std::byte> bytes);
   void flush();
+  // Returns the whole file, which is empty if nothing was appended.  What follows goes to another.
+  Extent finish_file();
 
  private:
   FileId file();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "core/engine/coverage.h"
 
@@ -13,6 +14,14 @@ namespace {
 // that share its rarer values, and this many numbered keys that reach just as far as it does.
 constexpr std::uint64_t kDistinctiveParents = 4;
 constexpr std::size_t kTightestParents = 3;
+
+// What reading the columns has left.
+struct ValueSets {
+  std::vector<Dependent> dependents;
+  std::vector<SavedPage> pages;
+
+  static auto members(auto& self) { return std::tie(self.dependents, self.pages); }
+};
 
 }  // namespace
 
@@ -32,7 +41,30 @@ UnarySearch::UnarySearch(Leader& leader, const Data& data, std::span<const Merge
       options_(options),
       dependents_(find_dependents()),
       validator_(leader, merged, describe_columns(), options.counting) {
+  const Memo::Key key = key_of_value_sets();
+  if (ValueSets known; leader.memo.recall(key, known)) {
+    dependents_ = std::move(known.dependents);
+    validator_.take(std::move(known.pages));
+    return;
+  }
   validator_.read(dependents_, Scope::kAll);
+  if (!key) return;
+  std::set<FileId> files;
+  for (const SavedPage& page : validator_.pages()) files.insert(page.extent.file);
+  leader.memo.note(key, ValueSets{dependents_, validator_.pages()}, {files.begin(), files.end()});
+}
+
+// Which dependents are dropped early rests on their allowances, and on what they may reference.
+Memo::Key UnarySearch::key_of_value_sets() const {
+  if (data_.digests.empty()) return std::nullopt;
+  Columns all(data_.profiles.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<std::uint64_t> roles;
+  for (const Referenced& column : describe_columns()) {
+    roles.insert(roles.end(), {column.value_class, column.is_eligible, column.is_key});
+  }
+  return data_.key_for(Memo::Topic::kValueSets, all, roles, dependents_, options_.counting.nulls,
+                       options_.counting.duplicates);
 }
 
 bool UnarySearch::is_eligible(ColumnId column) const {

@@ -48,6 +48,7 @@ class UnarySearch {
                          const std::function<Columns(ColumnId)>& parents_of = nullptr) const;
 
  private:
+  [[nodiscard]] Memo::Key key_of_value_sets() const;
   [[nodiscard]] std::vector<Referenced> describe_columns() const;
   [[nodiscard]] std::vector<Dependent> find_dependents() const;
   [[nodiscard]] bool is_eligible(ColumnId column) const;

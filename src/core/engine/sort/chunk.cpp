@@ -5,6 +5,7 @@
 
 #include "core/engine/errors.h"
 #include "core/engine/files/pack.h"
+#include "core/engine/hash.h"
 
 namespace spind::engine {
 namespace {
@@ -17,6 +18,15 @@ Segment load_segment(Storage& storage, const Chunk& chunk, std::size_t column) {
   Extent extent = chunk.first_segment;
   extent.offset += column * (extent.end() - extent.offset);
   return load<Segment>(storage, extent);
+}
+
+Token digest_of_column(Storage& storage, const Chunks& chunks, std::size_t column) {
+  Token all{};
+  for (const Chunk& chunk : chunks) {
+    const Token digest = load_segment(storage, chunk, column).digest;
+    all = all ^ fingerprint(&digest, sizeof digest, chunk.place);
+  }
+  return all;
 }
 
 std::vector<std::string> load_spellings(Storage& storage, const Chunk& chunk, std::size_t column) {
@@ -56,6 +66,11 @@ void ChunkWriter::add_column(std::span<const Token> rows) {
   writer_.append(dictionary_.tokens(), dictionary_.counts());
   const SortedRun sorted_run = writer_.finish();
   segments_.push_back({sorted_run, keep_rows_ ? write_codes() : Extent{}});
+  if (!keep_digests_) return;
+  const std::span<const Token> tokens = dictionary_.tokens();
+  const std::span<const Code> codes = dictionary_.codes();
+  segments_.back().digest = fingerprint(tokens.data(), tokens.size_bytes(), 0) ^
+                            fingerprint(codes.data(), codes.size_bytes(), 1);
 }
 
 Extent ChunkWriter::write_codes() {

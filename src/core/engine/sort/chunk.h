@@ -27,9 +27,17 @@ struct Chunk {
   Extent first_segment;
   // Empty in most: one chunk holds the spellings of all that were read with it.
   Extent spellings{};
+  // With a cache: tells it from the table's other chunks, and is the same in the next run.
+  std::uint64_t place = 0;
 };
 
 using Chunks = std::vector<Chunk>;
+
+inline std::uint64_t rows_in(std::span<const Chunk> chunks) {
+  std::uint64_t rows = 0;
+  for (const Chunk& chunk : chunks) rows += chunk.rows;
+  return rows;
+}
 
 // By column, texts whose tokens are fingerprints, each followed by a zero byte.
 using Spellings = std::vector<std::string>;
@@ -39,9 +47,15 @@ std::vector<std::string> load_spellings(Storage& storage, const Chunk& chunk, st
 struct Segment {
   SortedRun sorted_run;
   Extent codes;
+  // With a cache: of the rows, in their order.
+  Token digest{};
 };
 
 Segment load_segment(Storage& storage, const Chunk& chunk, std::size_t column);
+
+// Of all the rows of a column, whatever the order of the chunks.  Needs chunks that keep their
+// rows.
+Token digest_of_column(Storage& storage, const Chunks& chunks, std::size_t column);
 
 // One column of one chunk, in memory.
 struct ChunkColumn {
@@ -58,6 +72,7 @@ class ChunkWriter {
       : spool_(spool),
         writer_(spool, tuning.block_records),
         keep_rows_(keep_rows),
+        keep_digests_(tuning.has_cache),
         dictionary_(keep_rows) {}
 
   void add_column(std::span<const Token> rows);
@@ -69,6 +84,7 @@ class ChunkWriter {
   Spool& spool_;
   SortedRunWriter writer_;
   bool keep_rows_;
+  bool keep_digests_;
   Dictionary dictionary_;
   std::vector<std::uint8_t> short_codes_;
   std::vector<Segment> segments_;

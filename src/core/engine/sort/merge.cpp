@@ -71,13 +71,14 @@ std::vector<Backlog> column_backlogs(const Schema& schema, const std::vector<Chu
 }
 
 std::vector<MergedAttribute> merge_attributes(Leader& leader, std::vector<Backlog> backlogs,
-                                              const std::vector<Token>& placeholders) {
+                                              const std::vector<Token>& placeholders,
+                                              bool in_own_files) {
   const Tuning& tuning = leader.tuning;
   std::uint64_t passes = 1;
   while (merge_pass(leader, backlogs)) ++passes;
   leader.counters.merge_passes = std::max(leader.counters.merge_passes, passes);
 
-  Job<MergeJob> job(leader, placeholders);
+  Job<MergeJob> job(leader, {placeholders, in_own_files});
   std::vector<std::size_t> owners;
   for (std::size_t attribute = 0; attribute < backlogs.size(); ++attribute) {
     const Backlog& backlog = backlogs[attribute];
@@ -89,7 +90,7 @@ std::vector<MergedAttribute> merge_attributes(Leader& leader, std::vector<Backlo
         tuning.range_records, std::uint64_t{2} * inputs.size() * tuning.block_records);
     const std::size_t wanted =
         inputs.size() == 1 ? 1 : std::min(records / least, kRangesPerProcess * tuning.processes);
-    const std::vector<TokenRange> ranges = split_tokens(leader.process, tuning, inputs, wanted);
+    const std::vector<TokenRange> ranges = split_tokens(leader.process, inputs, wanted);
     for (const TokenRange& range : ranges) job.add({inputs, range}, records / ranges.size());
     owners.resize(job.size(), attribute);
   }
@@ -104,10 +105,12 @@ std::vector<MergedAttribute> merge_attributes(Leader& leader, std::vector<Backlo
   return merged;
 }
 
-MergeJob::MergeJob(Workspace& workspace, Shared placeholders)
-    : placeholders_(std::move(placeholders)),
+MergeJob::MergeJob(Workspace& workspace, Shared shared)
+    : shared_(std::move(shared)),
       merger_(workspace.process, workspace.tuning),
-      writer_(workspace.spool, workspace.tuning.block_records) {}
+      own_spool_(workspace.process),
+      writer_(shared_.in_own_files ? own_spool_ : workspace.spool, workspace.tuning.block_records) {
+}
 
 MergeJob::Reply MergeJob::run(const Task& task) {
   // A single sorted run is merged already, and only needs its profile.
@@ -116,10 +119,12 @@ MergeJob::Reply MergeJob::run(const Task& task) {
   merger_.open(task.inputs, task.range);
   while (const Window* window = merger_.next()) {
     add_up(*window);
-    add_tokens(profile, tokens_, counts_, placeholders_);
+    add_tokens(profile, tokens_, counts_, shared_.placeholders);
     if (!is_single) writer_.append(tokens_, counts_);
   }
-  return {is_single ? task.inputs[0].sorted_run : writer_.finish(), profile};
+  const SortedRun merged = is_single ? task.inputs[0].sorted_run : writer_.finish();
+  own_spool_.finish_file();
+  return {merged, profile};
 }
 
 void MergeJob::add_up(const Window& window) {

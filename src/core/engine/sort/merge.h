@@ -36,14 +36,20 @@ class Backlog {
 std::vector<Backlog> column_backlogs(const Schema& schema, const std::vector<Chunks>& chunks);
 
 // Merges in as many passes as the fan-in requires.  The last is split by token range, and profiles
-// the attributes.
+// the attributes.  With `in_own_files`, no file holds the tokens of two.
 std::vector<MergedAttribute> merge_attributes(Leader& leader, std::vector<Backlog> backlogs,
-                                              const std::vector<Token>& placeholders);
+                                              const std::vector<Token>& placeholders,
+                                              bool in_own_files = false);
 
 class MergeJob {
  public:
   static constexpr JobKind kKind = JobKind::kMerge;
-  using Shared = std::vector<Token>;  // the placeholders
+  struct Shared {
+    std::vector<Token> placeholders;
+    bool in_own_files = false;
+
+    static auto members(auto& self) { return std::tie(self.placeholders, self.in_own_files); }
+  };
   struct Task {
     std::vector<MergeInput> inputs;
     TokenRange range;
@@ -55,14 +61,15 @@ class MergeJob {
     Profile profile;
   };
 
-  MergeJob(Workspace& workspace, Shared placeholders);
+  MergeJob(Workspace& workspace, Shared shared);
   Reply run(const Task& task);
 
  private:
   void add_up(const Window& window);
 
-  Shared placeholders_;
+  Shared shared_;
   Merger merger_;
+  Spool own_spool_;
   SortedRunWriter writer_;
   Buffer<Token> tokens_;
   Buffer<std::uint64_t> counts_;

@@ -8,7 +8,7 @@ namespace spind::engine {
 
 Chunk project(Storage& storage, Spool& spool, const Chunk& chunk,
               std::span<const std::size_t> positions) {
-  Chunk projected{.rows = chunk.rows, .first_segment = {}};
+  Chunk projected{.rows = chunk.rows, .first_segment = {}, .place = chunk.place};
   for (const std::size_t position : positions) {
     const Extent extent = save(spool, load_segment(storage, chunk, position));
     if (position == positions.front()) projected.first_segment = extent;

@@ -48,14 +48,6 @@ std::vector<Token> sampled_boundaries(Storage& storage, std::span<const MergeInp
   return boundaries;
 }
 
-// Right for fingerprints, but it leaves all whole numbers in the first range.
-std::vector<Token> even_boundaries(std::size_t wanted) {
-  std::vector<Token> boundaries;
-  for (std::size_t i = 1; i < wanted; ++i)
-    boundaries.push_back({0, kTopBit + kTopBit / wanted * i});
-  return boundaries;
-}
-
 }  // namespace
 
 std::uint64_t records_in(std::span<const MergeInput> inputs) {
@@ -64,12 +56,11 @@ std::uint64_t records_in(std::span<const MergeInput> inputs) {
   return records;
 }
 
-std::vector<TokenRange> split_tokens(Storage& storage, const Tuning& tuning,
-                                     std::span<const MergeInput> inputs, std::size_t wanted) {
+std::vector<TokenRange> split_tokens(Storage& storage, std::span<const MergeInput> inputs,
+                                     std::size_t wanted) {
   std::vector<TokenRange> ranges(1);
   if (wanted <= 1) return ranges;
-  for (const Token boundary : tuning.sampled_ranges ? sampled_boundaries(storage, inputs, wanted)
-                                                    : even_boundaries(wanted)) {
+  for (const Token boundary : sampled_boundaries(storage, inputs, wanted)) {
     if (boundary <= ranges.back().first) continue;
     ranges.back().last = token_of_number(boundary.number() - 1);
     ranges.push_back({boundary, kNullToken});

@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "core/engine/options.h"
 #include "core/engine/sort/merger.h"
 #include "core/engine/token.h"
 
@@ -15,7 +14,7 @@ std::uint64_t records_in(std::span<const MergeInput> inputs);
 
 // Returns at most `wanted` ranges, in ascending order, that together cover every token.  The
 // inputs' fences are the sample that the boundaries come from, so skewed tokens still split evenly.
-std::vector<TokenRange> split_tokens(Storage& storage, const Tuning& tuning,
-                                     std::span<const MergeInput> inputs, std::size_t wanted);
+std::vector<TokenRange> split_tokens(Storage& storage, std::span<const MergeInput> inputs,
+                                     std::size_t wanted);
 
 }  // namespace spind::engine

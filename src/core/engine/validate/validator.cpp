@@ -67,7 +67,7 @@ void Validator::read(std::vector<Dependent>& dependents, Scope scope) {
   const std::uint64_t least =
       std::max<std::uint64_t>(tuning.range_records, inputs.size() * (tuning.block_records / 32));
   const std::vector<TokenRange> ranges =
-      split_tokens(leader_.process, tuning, inputs,
+      split_tokens(leader_.process, inputs,
                    std::min<std::uint64_t>(records / least, kRangesPerProcess * tuning.processes));
   leader_.counters.key_ranges += ranges.size();
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/engine/job.h"
@@ -28,6 +29,8 @@ class Validator {
 
   // The value sets that read() found.
   [[nodiscard]] const std::vector<SavedPage>& pages() const { return pages_; }
+  // In place of read(), if those are known.
+  void take(std::vector<SavedPage> pages) { pages_ = std::move(pages); }
 
  private:
   [[nodiscard]] std::vector<Member> members_for(std::span<const Dependent> dependents,

@@ -87,7 +87,9 @@ const Selectors::TypeTable& Selectors::type_table(ColumnId key) {
   if (texts.empty() || texts.size() > kMostTypeTexts) return types;
   const std::vector<engine::SpelledRow> rows = search_.subsets.rows_of(key, texts);
   std::set<TableId> named;
+  std::size_t rows_left = rows.size();
   for (const engine::SpelledRow& row : rows) {
+    if (2 * (named.size() + rows_left--) <= rows.size()) break;
     Mention best;
     for (std::size_t i = 0; i < row.texts.size(); ++i) {
       Mention mention = mention_in(i == 0 ? row.texts[0] : row.texts[i - 1] + ' ' + row.texts[i]);
