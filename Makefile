@@ -19,6 +19,7 @@ CLI_ASSETS := src/client/help.txt $(filter-out %.cpp %.h,$(wildcard src/client/r
 UNIT_SOURCES := $(call sources,test/unit)
 
 # Most of the compiler's time goes into headers, so a folder compiles much faster as one file.
+BY_FOLDER ?= src test
 # $(call by_folder,DIRECTORIES,SOURCES) replaces the sources below the directories with such files.
 # A source for another instruction set stays apart, as it includes the same library differently.
 joinable = $(filter-out %_avx2.cpp,$(filter $(addsuffix /%,$(1)),$(2)))
@@ -40,11 +41,10 @@ CLI_FLAGS = $(COMMON_FLAGS) -g1 -O2 -fPIE -fstack-protector-strong $(COPT) $(PG_
 UNIT_FLAGS = $(COMMON_FLAGS) -Itest/unit -g1 -Og -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 
-CORE_OBJS = $(CORE_SOURCES:%.cpp=build/core/%.o)
+CORE_OBJS = $(patsubst %.cpp,build/core/%.o,$(call by_folder,$(BY_FOLDER),$(CORE_SOURCES)))
 SERVER_OBJS = $(patsubst %.cpp,build/pg$(MAJORVERSION)/%.o,$(call by_folder,$(BY_FOLDER),$(SERVER_SOURCES)))
-CLI_OBJS = $(CLI_SOURCES:%.cpp=build/cli/%.o)
-UNIT_OBJS = $(patsubst %.cpp,build/unit/%.o,$(call by_folder,$(BY_FOLDER),$(UNIT_SOURCES)) \
-	$(call by_folder,src/core,$(CORE_SOURCES)))
+CLI_OBJS = $(patsubst %.cpp,build/cli/%.o,$(call by_folder,$(BY_FOLDER),$(CLI_SOURCES)))
+UNIT_OBJS = $(patsubst %.cpp,build/unit/%.o,$(call by_folder,$(BY_FOLDER),$(UNIT_SOURCES) $(CORE_SOURCES)))
 
 MODULE_big = spind
 # PROBE is for measuring the ranking; see bench/accuracy/probe.cpp.
@@ -105,7 +105,7 @@ $(eval $(call compile_into,build/unit,UNIT_FLAGS))
 # GCC takes an included source for a header, where it warns of types in an unnamed namespace.
 folder_text = printf '%s\n' '\#ifndef __clang__' '\#pragma GCC diagnostic ignored "-Wsubobject-linkage"' '\#endif'; \
 	printf '\#include "%s"\n' $(patsubst src/%,%,$(subst test/unit/,,$(call joinable,$*,$(sort $(wildcard $*/*.cpp)))))
-$(filter build/folders/%,$(call by_folder,src test,$(CORE_SOURCES) $(SERVER_SOURCES) $(UNIT_SOURCES))): \
+$(filter build/folders/%,$(call by_folder,src test,$(CORE_SOURCES) $(SERVER_SOURCES) $(CLI_SOURCES) $(UNIT_SOURCES))): \
 build/folders/%.cpp: FORCE
 	@mkdir -p $(@D); { $(folder_text); } | cmp -s - $@ || { $(folder_text); } >$@
 

@@ -95,12 +95,12 @@ cached=spind.cache_limit=10GB
 
 # after PSQL_ARGUMENT... -- COMMAND...
 after() {
-  local arguments=()
+  local before=()
   while [[ $1 != -- ]]; do
-    arguments+=("$1")
+    before+=("$1")
     shift
   done
-  quietly sql "${arguments[@]}" && "${@:2}"
+  quietly sql "${before[@]}" && "${@:2}"
 }
 
 # plan_after LABEL SETTINGS PSQL_ARGUMENT...: a run under the label that has the cache.

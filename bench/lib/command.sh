@@ -10,12 +10,12 @@ timed() {
 
 # run_command WRAPPER... -- OPTION...
 run_command() {
-  local state=(--state "$SPIND_CLUSTER/bench.state") wrapper=() setting options=()
+  local state=(--state "$SPIND_CLUSTER/bench.state") wrapper=() each options=()
   while [[ $1 != -- ]]; do
     wrapper+=("$1")
     shift
   done
-  for setting in ${SETTINGS:-}; do options+=(--set "$setting"); done
+  for each in ${SETTINGS:-}; do options+=(--set "$each"); done
   rm -f "${state[1]}"*
   timed "${wrapper[@]}" spind discover -q "${state[@]}" --jobs 2 "${options[@]}" "${@:2}" public || return
   spind list runs --format=json "${state[@]}" | perl -MJSON::PP -0777 -ne '

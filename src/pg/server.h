@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <locale>
 #include <memory>
 #include <string>
 

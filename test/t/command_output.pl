@@ -192,7 +192,7 @@ sub test_lists
         # What is left does not depend on the clock, the OIDs or the machine.
         $json =~ s/"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d*[1-9])?\+00:00"/TIME/g;
         $json =~ s/(relid|workers|temp_bytes)":\d+/$1/g;
-        $json =~ s/(phase_seconds|counters)":\{.*?\}(?=,"candidates|\}[],])/$1/g;
+        $json =~ s/(phase_seconds|counters)":\{.*?\}(?=,"candidates|,"rows_reused|\}[],])/$1/g;
         is_as_before("@$command", $json);
     }
     sql('DELETE FROM orders WHERE customer_id = 9003');

@@ -115,10 +115,10 @@ TEST(Search, FiltersALargeParentExactly) {
   constexpr int kRows = 3000;
   const auto device = [](int row) { return row % 97 == 0 ? Cell{} : Cell{-1 - row % 500}; };
   Database database;
-  std::vector<Cell> devices;
-  std::vector<Cell> alarmed;
-  for (int row = 0; row < kRows; ++row) devices.push_back(device(row));
-  for (int row = 0; row < 100; ++row) alarmed.push_back(device(row == 50 ? 1 : 7 * row));
+  std::vector<Cell> devices(kRows);
+  std::vector<Cell> alarmed(100);
+  for (int row = 0; row < kRows; ++row) devices[row] = device(row);
+  for (int row = 0; row < 100; ++row) alarmed[row] = device(row == 50 ? 1 : 7 * row);
   database.add_table({column_of(kRows, [](int row) { return -1000 - row; }), devices});
   database.add_table({column_of(100, [](int row) { return -1000 - 7 * row; }), alarmed});
   for (const Nulls nulls : {Nulls::kIgnore, Nulls::kSubset, Nulls::kConstant, Nulls::kUnique}) {

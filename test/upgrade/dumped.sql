@@ -1,5 +1,7 @@
 -- What the public views show of all that a dump keeps.
-SELECT * FROM spind_runs ORDER BY run_id;
+SELECT run_id, label, role, is_current, options, started_at, finished_at, tables_read, columns_read, rows_read,
+       workers, temp_bytes, phase_seconds, candidates, results, complete_arity, counters
+FROM spind_runs ORDER BY run_id;
 SELECT id, decision, dep_schema, dep_table, dep_columns, ref_schema, ref_table, ref_columns, has_condition,
        decided_by, decided_at, for_everyone, note, condition
 FROM spind_decisions ORDER BY id, decided_by;

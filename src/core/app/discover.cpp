@@ -49,11 +49,11 @@ void search_and_store(Host& host, const Request& request, Time started_at, Readi
   if (ranking) review(host, reading, ranking->facts(), ranking->named_parents(), records);
   const rank::ResultOrder order(reading.engine.results(), ranking ? &*ranking : nullptr,
                                 database.interrupt_check());
+  leader.enter(engine::Phase::kStore);
   // Closing replaces the label's cache.
   if (request.store) host.store.lock_label(request.label, database.role());
   reading.scan->close();
 
-  leader.enter(engine::Phase::kStore);
   if (request.store) start_run(host, records.run);
   Totals totals{.tables = contents.tables.size(), .is_narrowed = is_narrowed};
   std::int64_t room = request.options.search == engine::Search::kAuto

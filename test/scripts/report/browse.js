@@ -96,7 +96,9 @@ test('names and values stay text', async () => {
   await desk.shows('#detail-title', /^a "b"/);
   await page.click('#accept-all');
   assert.match(run('spind', 'import', await desk.download('decisions')), /2 decisions/);
-  assert.doesNotMatch(readFileSync(await desk.download('script'), 'utf8'), /^(?!--)./m);
+  assert.doesNotMatch(
+      readFileSync(await desk.download('script'), 'utf8'),
+      /^(?!--|SET client_min_messages = warning;$)./m);
 });
 
 // In one browser, so that each would see what the other left there.
