@@ -98,3 +98,22 @@ SELECT dep_table FROM spind_decisions;
 
 DROP SCHEMA newest CASCADE;
 DROP ROLE regress_spind_watcher;
+
+-- A suggestion that orphans cost its rank stays while they do, though they grow no more.
+CREATE SCHEMA worn;
+CREATE TABLE worn.a AS SELECT generate_series(1, 2000) AS id;
+ALTER TABLE worn.a ADD PRIMARY KEY (id);
+CREATE TABLE worn.b AS SELECT id AS a_id FROM worn.a;
+SELECT count(*) FROM spind_discover('worn') \gset
+UPDATE worn.a SET id = -1 WHERE id = 5;
+SELECT count(*) FROM spind_discover('worn') \gset
+SELECT count(*) FROM spind_discover('worn') \gset
+SELECT count(*) FROM spind_discover('worn') \gset
+SELECT dep_table, orphan_rows, 'an earlier run suggested it' = ANY (reasons) AS is_remembered
+FROM spind_fk_suggestions WHERE label = 'worn';
+DELETE FROM worn.b WHERE a_id = 5;
+SELECT count(*) FROM spind_discover('worn') \gset
+SELECT dep_table, orphan_rows, 'an earlier run suggested it' = ANY (reasons) AS is_remembered
+FROM spind_fk_suggestions WHERE label = 'worn';
+DELETE FROM spind_runs WHERE label = 'worn';
+DROP SCHEMA worn CASCADE;

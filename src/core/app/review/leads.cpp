@@ -1,5 +1,6 @@
 #include "core/app/review/leads.h"
 
+#include <set>
 #include <tuple>
 
 #include "core/app/drift.h"
@@ -150,6 +151,11 @@ void add_remembered(Docket& docket, Leads& leads) {
     Count& known = newest[count.relationship];
     if (count.run_id > known.run_id) known = std::move(count);
   });
+  // What was kept for its decay stays until it is repaired, even if it gets no worse.
+  std::set<std::pair<RunId, Relationship>> decayed;
+  docket.reader.store().evidence().visit({}, [&](Evidence&& row) {
+    if (contains(row.reasons, kSuggestedEarlier)) decayed.emplace(row.run_id, row.relationship);
+  });
   for (const auto& [then, count] : newest) {
     // Only a decision gives certainty, and it may have been retracted.
     if (!count.score || count.score == 1.0 || count.change == Change::kGone) continue;
@@ -162,7 +168,8 @@ void add_remembered(Docket& docket, Leads& leads) {
     }
     Lead& lead = leads[sides];
     lead.earlier_score = count.score;
-    lead.earlier_orphans = count.last_orphans().value_or(0);
+    if (!decayed.contains({count.run_id, then}))
+      lead.earlier_orphans = count.last_orphans().value_or(0);
   }
   for (const Decision& decision : docket.reader.registry().decisions()) {
     const Relationship& sides = decision.relationship;

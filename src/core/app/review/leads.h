@@ -8,6 +8,8 @@
 
 namespace spind::app {
 
+inline constexpr const char* kSuggestedEarlier = "an earlier run suggested it";
+
 struct Lead {
   // Before any look at the values.
   double probability = 0;
@@ -16,7 +18,7 @@ struct Lead {
   bool is_plain = false;
   // If an earlier run suggested this.
   std::optional<double> earlier_score;
-  std::int64_t earlier_orphans = 0;
+  std::int64_t earlier_orphans = 0;  // with more than these, it has decayed
   bool is_approved = false;
 };
 

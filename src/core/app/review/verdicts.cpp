@@ -61,7 +61,7 @@ class Inquiry {
     double score = was_ranked_ ? 0 : score_of_values();
     if (lead_.earlier_score > score && has_decayed()) {
       score = lead_.earlier_score.value_or(0);
-      row_.reasons.emplace_back("an earlier run suggested it");
+      row_.reasons.emplace_back(kSuggestedEarlier);
     }
     if (lead_.is_approved) {
       score = 1;
