@@ -80,7 +80,7 @@ need_promtool() {
 need_test_packages() {
   need_unit_packages libipc-run-perl libio-pty-perl sqlite3 graphviz chromium \
     python3-alembic python3-django python3-psycopg2 ruby ruby-activerecord ruby-pg \
-    sqitch libdbd-pg-perl "$@"
+    sqitch libdbd-pg-perl pgbouncer openssl "$@"
   command -v npm >/dev/null || need_packages nodejs npm
   need_promtool
   [[ $("$PG_CONFIG" --bindir) != /usr/lib/postgresql/* ]] ||
