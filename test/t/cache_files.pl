@@ -108,6 +108,23 @@ is(run(), '31997|0', 'an older cache is ignored');
 sql("BEGIN; $CACHED $SHOP_RUN ROLLBACK");
 is(run(), '31997|0', 'and so is that of a run that was rolled back');
 
+# A duplicate is remembered for as long as the ranges that hold it stay.
+sql(q{
+    CREATE SCHEMA grid;
+    CREATE TABLE grid.cells (x int, y int) WITH (fillfactor = 10);
+    INSERT INTO grid.cells SELECT i % 60000 / 250, i % 250 FROM generate_series(0, 60000) i;
+    CREATE TABLE grid.marks AS SELECT i / 20 AS x, i % 20 AS y FROM generate_series(0, 399) i});
+my $keys = q{spind_discover('grid', search => 'keys')};
+for my $step ([ 'SELECT', 0 ], [ 'INSERT INTO grid.cells VALUES (999, 1)', 0 ],
+    [ q{DELETE FROM grid.cells WHERE (x, y) = (0, 0) AND ctid > '(1024,0)'}, 1 ],
+    [ 'INSERT INTO grid.cells VALUES (100, 100)', 0 ])
+{
+    sql("$step->[0]; VACUUM grid.cells");
+    is(sql("$CACHED SELECT count(*) FROM $keys WHERE ref_table = 'cells' AND ref_columns = '{x,y}' AND dep_columns = '{x,y}'"),
+        $step->[1], "a composite key follows its duplicates: $step->[0]");
+}
+sql(q{DELETE FROM spind_runs WHERE label = 'grid'; DROP SCHEMA grid CASCADE});
+
 # Limits.
 my $whole = bytes();
 for my $settings (q{SET spind.cache_limit = '150kB';}, q{SET spind.cache_limit = '1kB';})

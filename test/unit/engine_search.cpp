@@ -143,9 +143,12 @@ TEST(Search, FindsCompositeKeysAcrossChunks) {
   Options options;
   options.search = Search::kKeys;
   options.for_suggestions = true;
-  const EngineRun run(database, options, {.memory = 16384, .chunk_rows = 29});
-  EXPECT_EQ(run.discovery->findings().keys[0], keys_by_definition(database, 0));
-  EXPECT_EQ(run.discovery->findings().keys[0], (std::vector<Columns>{{0, 1}, {1, 2}}));
+  ASSERT_EQ(keys_by_definition(database, 0), (std::vector<Columns>{{0, 1}, {1, 2}}));
+  // The hashes fit at once, in slices, and not at all.
+  for (const std::size_t memory : {16384, 4096, 1024}) {
+    const EngineRun run(database, options, {.memory = memory, .chunk_rows = 29});
+    EXPECT_EQ(run.discovery->findings().keys[0], keys_by_definition(database, 0)) << memory;
+  }
 }
 
 TEST(Search, ExcusedPairsDoNotCountAsResults) {

@@ -26,7 +26,7 @@ Token digest_of(const Parts&... parts) {
 class Memo {
  public:
   // The first part of a key.
-  enum class Topic : std::uint8_t { kMergedColumn, kValueSets, kVerdict, kUniqueness };
+  enum class Topic : std::uint8_t { kMergedColumn, kValueSets, kVerdict, kUniqueness, kWitness };
   // Nothing where a finding is not to be kept.
   using Key = std::optional<Token>;
 

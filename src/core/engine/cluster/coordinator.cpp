@@ -197,7 +197,6 @@ void Coordinator::sieve(const Level& level, MissStep step, std::span<const std::
 
 void Coordinator::find_duplicates(std::vector<bool>& has_duplicates, const Data& data,
                                   std::span<const Columns> combinations) {
-  using Outcome = DuplicatesJob::Outcome;
   DuplicatesStep step;
   std::vector<std::size_t> indexes;
   for (std::size_t index = 0; index < combinations.size(); ++index) {
@@ -206,10 +205,10 @@ void Coordinator::find_duplicates(std::vector<bool>& has_duplicates, const Data&
     indexes.push_back(index);
   }
   if (indexes.empty()) return;
-  for (const std::vector<Outcome>& part : ask(step)) {
+  for (const DuplicatesStep::Reply& part : ask(step)) {
     expect(part.size() == indexes.size());
     for (std::size_t i = 0; i < part.size(); ++i) {
-      if (part[i] == Outcome::kNotUnique) has_duplicates[indexes[i]] = true;
+      if (part[i].outcome == DuplicatesJob::Outcome::kNotUnique) has_duplicates[indexes[i]] = true;
     }
   }
 }

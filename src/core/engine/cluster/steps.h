@@ -9,7 +9,7 @@
 #include "core/engine/attribute.h"
 #include "core/engine/cluster/mail.h"
 #include "core/engine/cluster/sieve.h"
-#include "core/engine/combine/uniqueness.h"
+#include "core/engine/combine/duplicates.h"
 #include "core/engine/subsets.h"
 
 namespace spind::engine {
@@ -96,7 +96,7 @@ struct MissStep {
 };
 
 struct DuplicatesStep {
-  using Reply = std::vector<DuplicatesJob::Outcome>;
+  using Reply = DuplicatesJob::Reply;
 
   std::vector<Columns> combinations;
 

@@ -27,30 +27,16 @@ class BloomFilter {
   // A hash is 64 bits, or a token that is a fingerprint.
   template <typename Hashes>
   void insert(const Hashes& hashes) {
-    visit(words_, hashes,
-          [](std::size_t, std::uint64_t& word, std::uint64_t bits) { word |= bits; });
-  }
-  // Also calls the action with the place of each that seemed to be there.
-  template <typename Hashes, typename Action>
-  void insert(const Hashes& hashes, Action on_repeat) {
-    visit(words_, hashes, [&](std::size_t place, std::uint64_t& word, std::uint64_t bits) {
-      if ((word & bits) == bits) on_repeat(place);
-      word |= bits;
-    });
+    visit(words_, hashes, [](std::uint64_t& word, std::uint64_t bits) { word |= bits; });
   }
   // Adds the hashes of another filter.  Returns false if that has another size.
   bool unite(const BloomFilter& other);
 
-  template <typename Hashes, typename Action>
-  void for_each_present(const Hashes& hashes, Action action) const {
-    visit(words_, hashes, [&](std::size_t place, std::uint64_t word, std::uint64_t bits) {
-      if ((word & bits) == bits) action(place);
-    });
-  }
   template <typename Hashes>
   [[nodiscard]] std::uint64_t count_absent(const Hashes& hashes) const {
-    std::uint64_t absent = hashes.size();
-    for_each_present(hashes, [&](std::size_t) { --absent; });
+    std::uint64_t absent = 0;
+    visit(words_, hashes,
+          [&](std::uint64_t word, std::uint64_t bits) { absent += (word & bits) != bits ? 1 : 0; });
     return absent;
   }
   [[nodiscard]] bool may_contain(Token hash) const {
@@ -72,7 +58,7 @@ class BloomFilter {
         __builtin_prefetch(&words[word_of(narrow(hashes[i + kLookAhead]), words.size())]);
       }
       const std::uint64_t hash = narrow(hashes[i]);
-      action(i, words[word_of(hash, words.size())], bits_of(hash));
+      action(words[word_of(hash, words.size())], bits_of(hash));
     }
   }
 
