@@ -177,6 +177,12 @@ Name make_name(std::span<const std::string> all, const Words& subject) {
   return name;
 }
 
+Words stems_of(std::span<const std::string_view> words) {
+  Words stems;
+  std::ranges::transform(words, std::back_inserter(stems), stem_of);
+  return stems;
+}
+
 bool spells_initials(std::string_view brief, const Name& full, std::size_t from) {
   std::size_t used = 0;
   for (std::size_t at = from; at < full.stem.size(); ++at) {
@@ -263,12 +269,11 @@ Name table_name(std::span<const std::string> words) {
     subject[0].erase(0, 3);
   }
   Name name = make_name(words, subject);
-  name.is_people = std::any_of(kPeople.begin(), kPeople.end(), [&](std::string_view word) {
-    return name.last_word().ends_with(stem_of(word));
-  });
-  name.is_users = std::ranges::any_of(
-      kUsers, [&](std::string_view word) { return name.last_word().ends_with(stem_of(word)); });
-  name.is_people |= name.is_users;
+  static const Words people = stems_of(kPeople);
+  static const Words users = stems_of(kUsers);
+  const auto ends_it = [last = name.last_word()](const auto& stem) { return last.ends_with(stem); };
+  name.is_users = std::ranges::any_of(users, ends_it);
+  name.is_people = name.is_users || std::ranges::any_of(people, ends_it);
   return name;
 }
 
