@@ -47,6 +47,7 @@ class Inquiry {
     is_counted_ = true;
     row_.tally = tally;
     row_.is_queried = is_queried;
+    if (has_flawless_rival()) return;
     if (is_text() && tally.orphan_rows > 0 && lead_.probability > 0 && try_as_list()) return;
     count_near_misses();
   }
@@ -91,6 +92,14 @@ class Inquiry {
   [[nodiscard]] bool is_text() const {
     return is_single() && row_.relationship.is_plain() &&
            facts_.catalog.columns[columns_->dep[0]].family == rank::TypeFamily::kText;
+  }
+
+  // Then no other way to read the values is worth a query.
+  [[nodiscard]] bool has_flawless_rival() const {
+    const Evidence* rival = rival_of(row_.relationship);
+    return rival != nullptr && rival->score >= kHighScore && rival->relationship.is_plain() &&
+           rival->tally.total > 0 && rival->tally.orphan_rows == 0 && !lead_.earlier_score &&
+           !lead_.is_approved;
   }
 
   // It has gained orphans, has too many, or has lost its parent's key.
