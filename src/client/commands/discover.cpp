@@ -82,9 +82,10 @@ int discover(Service& service, const Options& options) {
   const Rows suggestions = suggestions_of(service, run["label"]);
   std::string text = render_suggestions(service, options, suggestions, Layout::kAllInEntries);
   if (options.format() == "text" && !is_quiet) {
-    text += subst("\nRead %s rows in %s s, and stored the results under the label \"%s\".\n",
-                  run.text("rows_read"), rounded(run["seconds"], 1).value_or(""),
-                  printable(run.text("label")));
+    const std::string reused = run["rows_reused"].value_or("0");
+    text += subst("\nRead %s rows%s in %s s, and stored the results under the label \"%s\".\n",
+                  run.text("rows_read"), reused == "0" ? "" : " and reused " + reused,
+                  rounded(run["seconds"], 1).value_or(""), printable(run.text("label")));
     if (!suggestions.empty())
       text += "Next: spind explain ID, spind accept ID, spind ddl ID, spind report -o FILE\n";
   }

@@ -79,7 +79,7 @@ Parameters run_parameters(const app::Arguments& given) {
 // The run of this transaction: the role may have stored others meanwhile.  $1 is its label if one
 // was given, and $2 and $3 are its schemas and tables.
 constexpr char kOwnRun[] = R"(
-    SELECT label, rows_read, extract(epoch FROM finished_at - started_at) AS seconds
+    SELECT label, rows_read, rows_reused, extract(epoch FROM finished_at - started_at) AS seconds
     FROM @extschema@.spind_runs, coalesce(options->'tables', options->'schemas') AS searched,
          to_jsonb(coalesce($3::regclass[]::text[], $2::text[])) AS asked
     WHERE is_current AND pg_get_userbyid(role) = current_user AND started_at >= now()

@@ -139,11 +139,11 @@ class LocalService : public Service, Listener {
         note_failure(host.database);
         throw;
       }
-      Rows own{{{"label"}, {"rows_read", Holds::kNumber}, {"seconds", Holds::kNumber}}};
+      Rows own{{{"label"}, {"rows_read"}, {"rows_reused"}, {"seconds"}}};
       for (const Run& run : app::runs(host)) {
         if (!run.is_current || run.label != label || run.role != host.database.role()) continue;
         const double seconds = static_cast<double>(run.finished_at - run.started_at) / 1e6;
-        own.cells.push_back({label, as_json(run.rows_read), as_json(std::max(seconds, 0.0))});
+        own.cells.push_back({label, as_json(run.rows_read), "0", as_json(std::max(seconds, 0.0))});
       }
       return own;
     });
