@@ -31,9 +31,7 @@ while IFS= read -r database; do
   else
     variants=(published scrambled orphaned keyless rowless)
   fi
-  python3 -B "$here/folds.py" "${database##*/}" >"$probe.weights"
-  chmod a+r "$probe.weights"
-  [[ -s $probe.weights ]] || rm "$probe.weights"
+  rank_without "${database##*/}"
   run_variants "$database" "$work" "${variants[@]}" </dev/null
 done <<<"$databases"
 python3 -B "$here/report.py" "${options[@]}" "$work"

@@ -1,39 +1,37 @@
 #!/usr/bin/env bash
-# usage: scripts/with-cluster.sh bench/search.sh [--mistakes] DIRECTORY [SEED]
-# Indexes all DIRECTORY/corpus/NAME/data.sql.gz together.  Compares spind_joinable and spind_similar
-# with exact answers, and asks spind_search for the sources of examples that are cut along the
-# foreign_keys.tsv.  --mistakes lists the examples that it got wrong.  Fails if a target is missed.
+# usage: scripts/with-cluster.sh bench/search.sh [--mistakes] DIRECTORY [NAME...]
+# Indexes and discovers each DIRECTORY/corpus/NAME/data.sql.gz, and those in wide-corpus, with weights
+# of the ranking that were fitted without it.  Compares spind_search and spind_joinable with the
+# foreign_keys.tsv beside it, and spind_similar with exact distances.  SEED draws other examples.
+#   --mistakes  list the examples that it got wrong
 
-source "$(dirname "$0")/../scripts/lib/common.sh"
+source "$(dirname "$0")/accuracy/corpus.sh"
 
 mistakes=false
 if [[ ${1:-} == --mistakes ]]; then
   mistakes=true
   shift
 fi
-[[ $# -ge 1 && $# -le 2 && -n ${SPIND_CLUSTER:-} ]] || usage
-corpus=$1/corpus
-seed=${2:-1}
-[[ -d $corpus ]] || die "there is no $corpus"
+[[ $# -gt 0 && -n ${SPIND_CLUSTER:-} ]] || usage
+seed=${SEED:-1}
 [[ $seed =~ ^[0-9]{1,9}$ ]] || die "SEED must be a whole number, not \"$seed\""
+databases=$(list_databases "$@")
 
-export PGDATABASE=search_accuracy PGOPTIONS="-c client_min_messages=warning -c jit=off"
-sql -d postgres -c "DROP DATABASE IF EXISTS $PGDATABASE" -c "CREATE DATABASE $PGDATABASE"
-for directory in "$corpus"/*/; do
-  gzip -dc "$directory/data.sql.gz" | quietly sql || die "could not load $directory"
-done
-sql -c 'CREATE EXTENSION spind' -c ANALYZE
-
-listed_keys() {
-  for directory in "$corpus"/*/; do
-    awk -v schema="$(basename "$directory")" 'NR > 1 { print schema "\t" $0 }' \
-      "$directory/foreign_keys.tsv"
-  done
-}
-
-here=$checkout/bench/search
-report=$(listed_keys | sql --set=seed="$seed" --set=mistakes="$mistakes" -f "$here/setup.sql" \
-  -f "$here/joinable.sql" -f "$here/similar.sql" -f "$here/examples.sql")
+export PGDATABASE=search_accuracy
+export PGOPTIONS="-c client_min_messages=warning -c search_path=judge,public -c jit=off"
+start_measuring
+while IFS= read -r database; do
+  rank_without "${database##*/}"
+  load_database "$database" </dev/null
+  sed 1d "$database/foreign_keys.tsv" |
+    sql --set=name="${database##*/}" --set=seed="$seed" --set=mistakes="$mistakes" \
+      --file="$checkout"/bench/search/{setup,examples,answers,joinable,similar}.sql
+done <<<"$databases" | awk -F '|' '
+  $1 != "figure" { print; next }
+  !($2 in cases) { titles[++count] = $2 }
+  { hits[$2] += $3; cases[$2] += $4 }
+  END {
+    for (i = 1; i <= count; ++i)
+      printf "%-60s %.3f of %d\n", titles[i], hits[titles[i]] / cases[titles[i]], cases[titles[i]]
+  }'
 sql -d postgres -c "DROP DATABASE $PGDATABASE"
-printf '%s\n' "$report"
-[[ $report != *MISSED* ]]

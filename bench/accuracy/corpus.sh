@@ -37,6 +37,19 @@ start_measuring() {
   install_probe
 }
 
+# rank_without NAME: the next runs use weights that were fitted to other databases.
+rank_without() {
+  python3 -B "$here/folds.py" "$1" >"$probe.weights"
+  chmod a+r "$probe.weights"
+  [[ -s $probe.weights ]] || rm "$probe.weights"
+}
+
+# load_database DIRECTORY: makes $PGDATABASE anew.
+load_database() {
+  sql -d postgres -c "DROP DATABASE IF EXISTS $PGDATABASE" -c "CREATE DATABASE $PGDATABASE"
+  gzip -dc "$1/data.sql.gz" | quietly sql --single-transaction || die "could not load ${1##*/}"
+}
+
 # run_variants DATABASE_DIRECTORY OUTPUT_DIRECTORY VARIANT...
 # Writes CORPUS.NAME.VARIANT.json and .recording for each.
 run_variants() {
@@ -45,8 +58,7 @@ run_variants() {
   local -x PGOPTIONS="-c client_min_messages=warning -c search_path=accuracy,public -c jit=off"
   output=$2/$(basename "$(dirname "$source")").$name
   shift 2
-  sql -d postgres -c "DROP DATABASE IF EXISTS $PGDATABASE" -c "CREATE DATABASE $PGDATABASE"
-  gzip -dc "$source/data.sql.gz" | quietly sql --single-transaction || die "could not load $name"
+  load_database "$source"
   {
     sed 1d "$source/foreign_keys.tsv"
     [[ ! -f $source/unlisted.tsv ]] || sed '1d; s/$/\t\\N\t\\N/' "$source/unlisted.tsv"

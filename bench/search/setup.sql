@@ -1,30 +1,21 @@
--- Reads the listed foreign keys from standard input, and indexes their schemas.
-CREATE TEMP TABLE input (schema_name text, dep_table text, dep_columns text, ref_table text,
-                         ref_columns text, non_null_rows bigint, orphan_rows bigint);
+-- Reads the listed foreign keys of the schema :name from standard input, and prepares its search.
+CREATE EXTENSION spind SCHEMA public;
+CREATE SCHEMA judge;
+CREATE TABLE input (dep_table text, dep_columns text, ref_table text, ref_columns text,
+                    non_null_rows bigint, orphan_rows bigint);
 \copy input FROM pstdin
+ANALYZE;
+SELECT count(*) FROM spind_index(:'name') \gset
+SELECT count(*) FROM spind_discover(:'name') \gset
 
-SELECT count(*) AS indexed FROM (SELECT DISTINCT schema_name FROM input ORDER BY 1) listed,
-                                spind_index(schema_name) \gset
+CREATE TABLE keys AS
+SELECT format('%I.%I', :'name', dep_table)::regclass AS dep, string_to_array(dep_columns, ',') AS deps,
+       format('%I.%I', :'name', ref_table)::regclass AS ref, string_to_array(ref_columns, ',') AS refs
+FROM input WHERE non_null_rows > orphan_rows;
 
 -- All choices are made by this, so a seed decides them.
-CREATE FUNCTION pg_temp.luck(VARIADIC about text[]) RETURNS bigint IMMUTABLE
-RETURN hashtextextended(array_to_string(about, '/'), :seed) & 9223372036854775807;
+CREATE FUNCTION luck(VARIADIC about text[]) RETURNS bigint IMMUTABLE
+RETURN hashtextextended(:'name' || array_to_string(about, '/'), :seed) & 9223372036854775807;
 
-CREATE FUNCTION pg_temp.figure(title text, value numeric, cases bigint, target numeric DEFAULT NULL)
-RETURNS text
-RETURN format('%-56s %s of %-4s', title, round(value, 3), cases)
-       || CASE WHEN value >= target THEN format('  target %s: met', target)
-               WHEN value < target THEN format('  target %s: MISSED', target) ELSE '' END;
-
-CREATE TEMP TABLE columns AS
-SELECT row_number() OVER (ORDER BY schema_name, table_name, column_name)::integer AS id,
-       schema_name, table_name, column_name, rel, type,
-       type = ANY ('{int2,int4,int8,numeric,float4,float8}'::regtype[]) AS is_number,
-       pg_temp.luck(schema_name, table_name, column_name)
-FROM spind_sketches, LATERAL (SELECT format('%I.%I', schema_name, table_name)::regclass) AS r (rel),
-     LATERAL (WITH RECURSIVE chain (id) AS (
-                  SELECT atttypid FROM pg_attribute WHERE attrelid = rel AND attname = column_name
-                  UNION ALL SELECT typbasetype FROM chain JOIN pg_type ON oid = id WHERE typtype = 'd')
-              SELECT id::regtype FROM chain JOIN pg_type ON oid = id WHERE typtype <> 'd') AS t (type)
-WHERE value_rows > 0;
-ANALYZE columns;
+CREATE FUNCTION figure(title text, hits numeric, cases numeric) RETURNS SETOF text
+BEGIN ATOMIC SELECT concat_ws('|', 'figure', title, hits, cases) WHERE cases > 0; END;

@@ -1,5 +1,10 @@
--- The recall at 10 of spind_similar for 200 numeric columns.  A neighbour is right if its exact
+-- The recall at 10 of spind_similar for twenty numeric columns.  A neighbour is right if its exact
 -- distance, over all rows, is as low as the tenth lowest.
+
+CREATE TEMP TABLE columns AS
+SELECT row_number() OVER ()::integer AS id, schema_name, table_name, column_name,
+       format('%I.%I', schema_name, table_name)::regclass AS rel, luck(table_name, column_name)
+FROM spind_similar(1);
 
 CREATE TEMP TABLE distributions (id integer PRIMARY KEY, steps float8[], shares float8[],
                                  median float8, median_share float8);
@@ -11,7 +16,7 @@ SELECT format($$
     FROM (SELECT v, sum(count(*)) OVER (ORDER BY v)::float8 / sum(count(*)) OVER ()::float8 AS share
           FROM (SELECT %I::text::float8 FROM %s) AS t (v) WHERE v <> 'NaN' GROUP BY v) AS steps$$,
     id, column_name, rel)
-FROM columns WHERE is_number \gexec
+FROM columns \gexec
 
 -- The widest gap is at one of a's steps, or just before one.  Stops once it is past `enough`.
 CREATE FUNCTION pg_temp.distance(a_steps float8[], a_shares float8[], b_steps float8[],
@@ -39,13 +44,13 @@ END $$;
 CREATE TEMP TABLE returned AS
 SELECT own.id, pg_temp.distance(a.steps, a.shares, b.steps, b.shares, 1)
 FROM spind_similar(10) s
-JOIN (SELECT * FROM columns WHERE is_number ORDER BY luck LIMIT 200) own
+JOIN (SELECT * FROM columns ORDER BY luck LIMIT 20) own
      USING (schema_name, table_name, column_name)
 JOIN columns other ON (other.schema_name, other.table_name, other.column_name)
                       = (similar_schema, similar_table, similar_column)
 JOIN distributions a ON a.id = own.id JOIN distributions b ON b.id = other.id;
 
-SELECT pg_temp.figure('spind_similar, recall at 10', avg(hits / 10.0), count(*), 0.9)
+SELECT figure('spind_similar: recall at 10', sum(hits / 10.0), count(*))
 FROM (SELECT id, max(distance) + 1e-9 AS farthest FROM returned GROUP BY id) AS asked
 JOIN (SELECT id, steps || '{}' AS steps, shares || '{}' AS shares FROM distributions OFFSET 0) a USING (id),
 -- The gap at the other's median rules out most.

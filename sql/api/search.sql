@@ -72,16 +72,18 @@ RETURNS TABLE (rank integer, ref_schema text, ref_table text, ref_columns text[]
                sql text)
 LANGUAGE c STABLE PARALLEL UNSAFE ROWS 10 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.spind_joinable(regclass, text[], integer) IS
-    'the k places that hold the most of these columns'' values, each with its join';
+    'the k likeliest places to join these columns to, each with its join';
 
 CREATE OR REPLACE FUNCTION @extschema@.spind_search(example jsonb, k integer DEFAULT 10)
-RETURNS TABLE (rank integer, score float8, tables text[], sql text, schemas text[], unmatched text[])
+RETURNS TABLE (rank integer, score float8, tables text[], sql text, schemas text[], unmatched text[],
+               reproduced float8)
 LANGUAGE c STABLE PARALLEL UNSAFE ROWS 10 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.spind_search(jsonb, integer) IS
     'the k best queries that yield more data in the shape of a JSON example';
 
 CREATE OR REPLACE FUNCTION @extschema@.spind_search_table(rel regclass, k integer DEFAULT 10)
-RETURNS TABLE (rank integer, score float8, tables text[], sql text, schemas text[], unmatched text[])
+RETURNS TABLE (rank integer, score float8, tables text[], sql text, schemas text[], unmatched text[],
+               reproduced float8)
 LANGUAGE c VOLATILE PARALLEL UNSAFE ROWS 10 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.spind_search_table(regclass, integer) IS
     'the k best queries that yield more rows like those of a table or view';

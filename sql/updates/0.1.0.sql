@@ -101,7 +101,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- These have more arguments now.  Those who could call one still can, and no others.
+-- These have more arguments or columns now.  Those who could call one still can, and no others.
 DO $$
 DECLARE
     old record;
@@ -110,12 +110,14 @@ BEGIN
     FOR old IN SELECT p.oid::regprocedure AS name, proname, proacl
                FROM pg_proc p JOIN pg_depend ON (classid, objid) = (p.tableoid, p.oid)
                JOIN pg_extension e ON e.oid = refobjid
-               WHERE deptype = 'e' AND extname = 'spind' AND proname IN ('spind_ddl', 'spind_schedule')
+               WHERE deptype = 'e' AND extname = 'spind'
+                 AND proname IN ('spind_ddl', 'spind_schedule', 'spind_search', 'spind_search_table')
                ORDER BY p.oid DESC LOOP
         IF old.proacl IS NOT NULL THEN
             grants := grants || format(
                 'REVOKE EXECUTE ON FUNCTION %1$s FROM PUBLIC; GRANT EXECUTE ON FUNCTION %1$s TO %2$s;',
-                left(old.name::text, -1) || CASE old.proname WHEN 'spind_ddl' THEN ', text, boolean, boolean)' ELSE ', text)' END,
+                left(old.name::text, -1) || CASE old.proname WHEN 'spind_ddl' THEN ', text, boolean, boolean)'
+                                                             WHEN 'spind_schedule' THEN ', text)' ELSE ')' END,
                 (SELECT coalesce(string_agg(CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', '),
                                  'CURRENT_USER')
                  FROM aclexplode(nullif(old.proacl, '{}'))));

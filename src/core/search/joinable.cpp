@@ -6,7 +6,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "core/search/labels.h"
+#include "core/search/links.h"
 
 namespace spind::search {
 namespace {
@@ -22,19 +22,23 @@ struct Option {
   // An upper bound, until the sketches have been compared.
   double containment = 1;
   std::size_t known = kUnknown;
-  int affinity = 0;
+  double judged = 0;
+  double guess = 0;  // the mean over the columns
   double distinct = 0;
 
+  [[nodiscard]] double confidence() const { return std::max(judged, guess * containment); }
   // The better one comes first.
   bool operator<(const Option& other) const {
-    return std::tie(other.containment, known, other.affinity, distinct, table, attnums) <
-           std::tie(containment, other.known, affinity, other.distinct, other.table, other.attnums);
+    const auto order = [](const Option& one) {
+      return std::tuple(-one.confidence(), one.known, -one.containment, one.distinct, one.table);
+    };
+    return order(*this) != order(other) ? order(*this) < order(other) : attnums < other.attnums;
   }
 };
 
 class Finder {
  public:
-  Finder(Index& index, std::span<const Column> query, std::span<const KnownJoin> known)
+  Finder(Index& index, std::span<const Column> query, std::span<const Joinable> known)
       : index_(index), query_(query), known_(known) {
     std::vector<ColumnAddress> addresses;
     for (const Column& column : query) addresses.push_back(column.address);
@@ -86,23 +90,29 @@ class Finder {
       std::ranges::sort(members_, {}, &Column::address);
     }
 
+    std::vector<Option> options;
     std::map<std::pair<TableId, Attnums>, std::size_t> places;
     for (std::size_t i = 0; i < known_.size(); ++i) {
-      places.try_emplace({known_[i].table, known_[i].attnums}, i);
+      if (places.try_emplace({known_[i].table, known_[i].attnums}, options.size()).second)
+        options.push_back({known_[i].table, known_[i].attnums, 1, i, known_[i].confidence});
     }
-    std::vector<Option> options;
-    options.reserve(places.size() + members_.size());
-    for (const auto& [join, place] : places) options.push_back({join.first, join.second, 1, place});
     for (auto first = members_.begin(); first != members_.end();) {
       index_.poll();
       const TableId table = first->address.table;
       const auto end = std::find_if(
           first, members_.end(), [&](const Column& other) { return other.address.table != table; });
       for (Option& option : pairings_in({first, end})) {
-        if (!places.contains({table, option.attnums})) options.push_back(std::move(option));
+        if (const auto place = places.find({table, option.attnums}); place == places.end()) {
+          options.push_back(std::move(option));
+        } else if (Option& judged = options[place->second]; judged.judged > 0) {
+          judged.guess = option.guess;
+        }
       }
       first = end;
     }
+    std::erase_if(options, [](const Option& option) {
+      return option.judged < kLeastConfidence && option.guess == 0;
+    });
     return options;
   }
 
@@ -117,7 +127,8 @@ class Finder {
           if (std::ranges::count(pairing.attnums, column.address.attnum) > 0) continue;
           pairing.attnums.push_back(column.address.attnum);
           pairing.containment = std::min(pairing.containment, bound);
-          pairing.affinity += affinity(query_[i], column);
+          pairing.guess +=
+              guess_confidence(labels_, query_[i], column) / static_cast<double>(query_.size());
           pairing.distinct += column.outline.distinct;
           longer.push_back(std::move(pairing));
         }
@@ -139,17 +150,6 @@ class Finder {
     return slack * column.distinct / summaries_[i].outline.distinct;
   }
 
-  int affinity(const Column& own, const Column& other) {
-    const Label& own_name = labels_.column(own.name);
-    const Label& other_name = labels_.column(other.name);
-    const bool names_table =
-        (other.outline.is_unique() &&
-         have_same_subject(own_name, labels_.table(other.table_name))) ||
-        (own.outline.is_unique() && have_same_subject(other_name, labels_.table(own.table_name)));
-    return (names_table ? 4 : 0) + (have_same_subject(own_name, other_name) ? 2 : 0) +
-           (other.outline.is_unique() ? 1 : 0);
-  }
-
   void compare_sketches(std::span<Option> batch) {
     std::vector<ColumnAddress> addresses;
     for (const Option& option : batch) {
@@ -169,7 +169,7 @@ class Finder {
         ++next;
       }
       if (option.known != kUnknown) {
-        option.containment = std::max(option.containment, known_[option.known].least_containment);
+        option.containment = std::max(option.containment, known_[option.known].containment);
       }
     }
   }
@@ -181,12 +181,13 @@ class Finder {
   }
 
   bool is_wanted(const Option& option) {
-    return (option.containment > 0 || option.known != kUnknown) && may_read(option);
+    return (option.judged >= kLeastConfidence || option.guess * option.containment > 0) &&
+           may_read(option);
   }
 
   Index& index_;
   std::span<const Column> query_;
-  std::span<const KnownJoin> known_;
+  std::span<const Joinable> known_;
   std::vector<Summary> summaries_;
   // For each of the query's columns.
   std::unordered_map<DomainId, std::vector<double>> bounds_;
@@ -197,10 +198,10 @@ class Finder {
 }  // namespace
 
 std::vector<Joinable> find_joinable(Index& index, std::span<const Column> query,
-                                    std::span<const KnownJoin> known, std::size_t k) {
+                                    std::span<const Joinable> known, std::size_t k) {
   std::vector<Joinable> found;
   for (Option& option : Finder(index, query, known).best(k)) {
-    found.push_back({option.table, std::move(option.attnums), option.containment,
+    found.push_back({option.table, option.attnums, option.confidence(), option.containment,
                      option.known == kUnknown ? std::nullopt : std::optional(option.known)});
   }
   return found;

@@ -1,4 +1,4 @@
-// The columns that contain the most of some columns' values.
+// The likeliest places to join some columns to.
 #pragma once
 
 #include <cstddef>
@@ -10,23 +10,19 @@
 
 namespace spind::search {
 
-// A join that is known other than from sketches.
-struct KnownJoin {
-  TableId table = kNoTable;
-  Attnums attnums;  // paired with the query's columns
-  double least_containment = 0;
-};
-
 struct Joinable {
   TableId table = kNoTable;
-  Attnums attnums;
+  Attnums attnums;        // paired with the query's columns
+  double confidence = 0;  // as a link's
   // For several columns, that of the worst, which the combination's cannot exceed by much.
   double containment = 0;
-  std::optional<std::size_t> known;  // a position among the known joins
+  std::optional<std::size_t> known{};  // a position among the known joins
 };
 
-// Ties go to known joins, in their order, then to like names, to keys and to smaller columns.
+// Known joins have been judged other than by sketches, and their containment is a lower bound.  The
+// others' confidence is a guess times their containment.  Ties go to the known, in their order, and
+// then to smaller columns.
 std::vector<Joinable> find_joinable(Index& index, std::span<const Column> query,
-                                    std::span<const KnownJoin> known, std::size_t k);
+                                    std::span<const Joinable> known, std::size_t k);
 
 }  // namespace spind::search

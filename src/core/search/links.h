@@ -1,13 +1,13 @@
-// The ways in which tables join.
+// The ways in which tables join, and how likely each is to be meant.
 #pragma once
 
-#include <algorithm>
 #include <deque>
-#include <span>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
 #include "core/search/index.h"
+#include "core/search/labels.h"
 
 namespace spind::search {
 
@@ -17,69 +17,58 @@ struct Link {
   Attnums dep_attnums;
   TableId ref = kNoTable;
   Attnums ref_attnums;
-  double coverage = 1;
-  double confidence = 1;  // above zero
+  // 1 for a declared or accepted key, 0 for a rejected one, and else the ranking's score or a
+  // guess.
+  double confidence = 1;
+  bool is_one_to_one = false;
 };
 
-// How the rows of a child go with a row of its parent.  With both links, they start from a link
-// table.  With neither, child and parent are the same row.
-struct Route {
-  const Link* to_parent = nullptr;
-  const Link* to_child = nullptr;
+// Below this, a dependency is an accident.
+inline constexpr double kLeastConfidence = 0.05;
+
+// The confidence in a join of two columns that nobody has judged, if all the values of one are in
+// the other.  Zero where that may well be an accident.
+double guess_confidence(Labels& labels, const Column& a, const Column& b);
+
+// Up a link to its key, or down to the rows that reference that.
+struct Step {
+  const Link* link = nullptr;
+  bool is_down = false;
+
+  [[nodiscard]] TableId from() const { return is_down ? link->ref : link->dep; }
+  [[nodiscard]] TableId to() const { return is_down ? link->dep : link->ref; }
+  [[nodiscard]] const Attnums& exit() const { return reversed().entry(); }
+  [[nodiscard]] const Attnums& entry() const {
+    return is_down ? link->dep_attnums : link->ref_attnums;
+  }
+  [[nodiscard]] bool fans_out() const { return is_down && !link->is_one_to_one; }
+  [[nodiscard]] Step reversed() const { return {link, !is_down}; }
+
+  auto operator<=>(const Step&) const = default;
 };
+
+using Route = std::vector<Step>;
+
+// From the end of one route to that of another with the same start.
+Route between(const Route& from, const Route& to);
 
 class Links {
  public:
-  // Not once neighbours_of() has been called.
-  void add(Link link) {
-    const Link* added = &links_.emplace_back(std::move(link));
-    outgoing_[added->dep].push_back(added);
-    incoming_[added->ref].push_back(added);
-  }
+  // The shortest come first.
+  using Routes = std::map<TableId, std::vector<Route>>;
 
-  // The table itself, and all that a route leads to.
-  std::span<const TableId> neighbours_of(TableId table) {
-    std::vector<TableId>& found = neighbours_[table];
-    if (!found.empty()) return found;
-    found.push_back(table);
-    for (const Link* out : outgoing_[table]) found.push_back(out->ref);
-    for (const Link* in : incoming_[table]) {
-      found.push_back(in->dep);
-      for (const Link* onward : outgoing_[in->dep]) found.push_back(onward->ref);
-    }
-    std::ranges::sort(found);
-    found.erase(std::unique(found.begin(), found.end()), found.end());
-    return found;
-  }
+  // Not once routes_from() has been called.
+  void add(Link link);
+  [[nodiscard]] bool has(const Link& link) const;
 
-  std::vector<Route> routes(TableId parent, TableId child) {
-    std::vector<Route> routes;
-    if (parent == child) routes.emplace_back();
-    for (const Link* link : outgoing_[child]) {
-      if (link->ref == parent) routes.push_back({link, nullptr});
-    }
-    for (const Link* link : outgoing_[parent]) {
-      if (link->ref == child) routes.push_back({nullptr, link});
-    }
-    // Thousands of tables may reference one of the two, so link tables are sought from the other.
-    const bool from_parent = incoming_[parent].size() <= incoming_[child].size();
-    for (const Link* near : incoming_[from_parent ? parent : child]) {
-      if (near->dep == parent || near->dep == child) continue;
-      for (const Link* far : outgoing_[near->dep]) {
-        if (far->ref != (from_parent ? child : parent) || far->dep_attnums == near->dep_attnums) {
-          continue;
-        }
-        routes.push_back(from_parent ? Route{near, far} : Route{far, near});
-      }
-    }
-    return routes;
-  }
+  // A route goes down and then up.  Rows that only share a parent have little to do with each
+  // other.
+  const Routes& routes_from(TableId table);
 
  private:
   std::deque<Link> links_;
-  std::unordered_map<TableId, std::vector<const Link*>> outgoing_;
-  std::unordered_map<TableId, std::vector<const Link*>> incoming_;
-  std::unordered_map<TableId, std::vector<TableId>> neighbours_;
+  std::unordered_map<TableId, std::vector<Step>> steps_;
+  std::unordered_map<TableId, Routes> routes_;
 };
 
 }  // namespace spind::search

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
-
-#include "core/search/score.h"
+#include <numeric>
+#include <set>
 
 namespace spind::search {
 namespace {
 
 constexpr std::size_t kProbesPerField = 16;
+// For values that a sampled column can say nothing about.
+constexpr double kAgreementIfUnseen = 0.5;
+constexpr double kLeastScorePerField = 0.1;
 
 // Most columns of numbers hold 1, and few hold 1048576.  Every flag holds true.
 double rarity_of(const Outline& values) {
@@ -20,12 +22,26 @@ double rarity_of(const Outline& values) {
   return values.value_class == kBooleanClass ? 0 : 1;
 }
 
-bool may_share_distribution(const Outline& a, const Outline& b) {
-  return a.value_class == engine::kNumberClass && b.value_class == engine::kNumberClass &&
-         a.range && b.range && a.range->low <= b.range->high && b.range->low <= a.range->high;
+bool ranges_meet(const Outline& a, const Outline& b) {
+  return a.range && b.range && a.range->low <= b.range->high && b.range->low <= a.range->high;
 }
 
 }  // namespace
+
+void assign(std::vector<Pairing>& pairings) {
+  std::ranges::stable_sort(pairings, std::greater{}, [](const Pairing& pairing) {
+    return std::pair(pairing.evidence.agreement + pairing.evidence.name,
+                     field_score(pairing.evidence));
+  });
+  std::set<const Field*> fields;
+  std::set<std::pair<std::size_t, std::int16_t>> columns;
+  for (const Pairing& pairing : std::exchange(pairings, {})) {
+    if (fields.contains(pairing.field) || !columns.emplace(pairing.row, pairing.attnum).second)
+      continue;
+    fields.insert(pairing.field);
+    pairings.push_back(pairing);
+  }
+}
 
 Matcher::Matcher(Index& index, const Example& example)
     : index_(index), columns_(index.all_columns()) {
@@ -34,7 +50,7 @@ Matcher::Matcher(Index& index, const Example& example)
     WantedRelation& wanted = relations_.emplace_back(WantedRelation{&relation, {}});
     for (const Field& field : relation.fields) {
       wanted.fields.push_back({&field, &labels_.column(field.name), fields++});
-      wanted.valued_fields += field.readings.empty() ? 0 : 1;
+      wanted.least_score += field.readings.empty() ? 0 : kLeastScorePerField;
     }
   }
   probe_domains(fields);
@@ -44,12 +60,8 @@ Matcher::Matcher(Index& index, const Example& example)
   }
   for (std::size_t first = 0; first < columns_.size();) {
     index_.poll();
-    const TableId id = columns_[first].address.table;
-    const std::vector<Offered> table = offer(columns_of(id));
-    for (WantedRelation& wanted : relations_) {
-      if (const double most = bound(wanted, table); most > 0)
-        wanted.candidates.push_back({id, most});
-    }
+    const std::vector<Offered> table = offer(columns_of(columns_[first].address.table));
+    for (std::size_t relation = 0; relation < example.size(); ++relation) bound(relation, table);
     first += table.size();
   }
 }
@@ -81,152 +93,145 @@ std::span<const Column> Matcher::columns_of(TableId table) const {
           std::ranges::upper_bound(columns_, table, {}, table_of)};
 }
 
+const Column* Matcher::column_at(ColumnAddress address) const {
+  const auto column = std::ranges::lower_bound(columns_, address, {}, &Column::address);
+  return column != columns_.end() && column->address == address ? &*column : nullptr;
+}
+
 std::vector<Matcher::Offered> Matcher::offer(std::span<const Column> table) {
+  const Label* table_label = &labels_.table(table[0].table_name);
   std::vector<Offered> offered;
   offered.reserve(table.size());
   for (const Column& column : table) {
     const auto bounds = overlap_bounds_.find(column.domain);
-    offered.push_back({&column, &labels_.column(column.name),
+    offered.push_back({&column, &labels_.column(column.name), table_label,
                        bounds == overlap_bounds_.end() ? nullptr : bounds->second.data()});
   }
   return offered;
 }
 
-Matcher::Pairing Matcher::pair(const Wanted& wanted, const Offered& offered,
-                               const Sketch* sketch) const {
+FieldEvidence Matcher::compare(const Wanted& wanted, const Offered& offered, const Sketch* sketch) {
   const Outline& column = offered.column->outline;
   const double name = similarity(*wanted.label, *offered.label);
   const double most = offered.overlap_bounds == nullptr ? 0 : offered.overlap_bounds[wanted.number];
-  Pairing best;
-  if (name > 0) {
-    best = {field_score({.name = name, .is_same_class = wanted.field->readings.empty()}), 0, true};
-  }
+  FieldEvidence best{.name = name, .is_same_class = wanted.field->readings.empty()};
   for (const Summary& reading : wanted.field->readings) {
     const Outline& field = reading.outline;
-    const bool may_be_alike = may_share_distribution(field, column);
+    const bool is_same_class = field.value_class == column.value_class;
+    const bool may_be_alike =
+        is_same_class && field.value_class == engine::kNumberClass && ranges_meet(field, column);
     if ((name == 0 && most == 0 && !may_be_alike) ||
         !engine::comparable(field.value_class, column.value_class)) {
       continue;
     }
+    const double excess = column.distinct / field.distinct;
     FieldEvidence evidence{.name = name,
-                           .overlap = std::min(most, column.distinct / field.distinct),
+                           .overlap = std::min(most, excess),
+                           .agreement = std::min(most, excess),
                            .distribution = may_be_alike ? 1.0 : 0.0,
-                           .rarity = most > 0 ? rarity_of(field) : 1,
-                           .excess = std::max(1.0, column.distinct / field.distinct),
-                           .is_same_class = field.value_class == column.value_class};
+                           .surprise = surprise_of(rarity_of(field), std::max(1.0, excess)),
+                           .is_same_class = is_same_class};
     if (sketch != nullptr) {
+      const bool is_unseen = is_same_class && (may_be_alike || !column.range) &&
+                             overlap(reading.sketch.sample, sketch->sample).tested == 0;
       evidence.overlap = std::min(evidence.overlap, containment(reading, column, sketch->sample));
+      evidence.agreement =
+          std::clamp(is_unseen ? kAgreementIfUnseen : 0, evidence.overlap, evidence.agreement);
       if (may_be_alike)
         evidence.distribution -= distance(reading.sketch.histogram, sketch->histogram);
     }
-    const double score = field_score(evidence);
-    best.is_anchor = best.is_anchor || (score > 0 && evidence.overlap > 0);
-    if (score > best.score) best = {score, evidence.overlap, best.is_anchor};
+    // {"artist": "AC/DC"} names the table.
+    if (evidence.overlap > 0)
+      evidence.name = std::max(name, similarity(*wanted.label, *offered.table_label) / 2);
+    if (field_score(evidence) > field_score(best)) best = evidence;
   }
   return best;
 }
 
-double Matcher::name_similarity(const WantedRelation& wanted, const Column& column) {
-  return similarity(labels_.table(wanted.relation->name), labels_.table(column.table_name));
+TableEvidence Matcher::evidence_for(std::size_t relation, TableId table) {
+  const Relation& wanted = *relations_[relation].relation;
+  const Column& any = columns_of(table)[0];
+  const auto rows = static_cast<double>(std::max(any.table_rows, wanted.rows));
+  return {.name = similarity(labels_.table(wanted.name), labels_.table(any.table_name)),
+          .new_rows = 1 - static_cast<double>(wanted.rows) / rows};
 }
 
-double Matcher::bound(const WantedRelation& wanted, std::span<const Offered> table) {
+double Matcher::score_of(std::size_t relation, TableId table, double field_scores,
+                         std::size_t pairs) {
+  const std::span<const Column> columns = columns_of(table);
+  if (field_scores <= relations_[relation].least_score || columns[0].table_rows == 0) return 0;
+  TableEvidence evidence = evidence_for(relation, table);
+  evidence.field_scores = field_scores;
+  evidence.used_columns = static_cast<double>(pairs) / columns.back().address.attnum;
+  return table_score(evidence);
+}
+
+void Matcher::bound(std::size_t relation, std::span<const Offered> table) {
+  WantedRelation& wanted = relations_[relation];
   // A column serves one field, so the best of each field and the best of each column both bound.
-  std::vector<double> best_of_column(table.size());
-  double by_fields = 0;
+  std::vector<float> of_fields(wanted.fields.size());
+  std::vector<float> of_columns(table.size());
   bool has_anchor = false;
-  for (const Wanted& field : wanted.fields) {
-    double best = 0;
+  for (std::size_t field = 0; field < of_fields.size(); ++field) {
     for (std::size_t i = 0; i < table.size(); ++i) {
-      const Pairing pairing = pair(field, table[i], nullptr);
-      best = std::max(best, pairing.score);
-      best_of_column[i] = std::max(best_of_column[i], pairing.score);
-      has_anchor = has_anchor || pairing.is_anchor;
+      const FieldEvidence evidence = compare(wanted.fields[field], table[i], nullptr);
+      const auto score = static_cast<float>(field_score(evidence));
+      of_fields[field] = std::max(of_fields[field], score);
+      of_columns[i] = std::max(of_columns[i], score);
+      has_anchor = has_anchor || evidence.is_anchor();
     }
-    by_fields += best;
   }
-  if (!has_anchor) return 0;
-  double by_columns = 0;
-  double usable = 0;
-  for (const double best : best_of_column) {
-    by_columns += best;
-    usable += best > 0 ? 1 : 0;
-  }
-  usable = std::min(usable, static_cast<double>(wanted.fields.size()));
-  // Sums in another order may differ in the last place.
-  return table_score(
-      {.field_scores = std::min(by_fields, by_columns) + 1e-9,
-       .fields = wanted.valued_fields,
-       .name = name_similarity(wanted, *table[0].column),
-       .used_columns = usable / static_cast<double>(table.back().column->address.attnum),
-       .new_rows = 1});
+  if (!has_anchor) return;
+  const auto sum = [](const auto& scores) {
+    return std::reduce(scores.begin(), scores.end(), 0.0);
+  };
+  const auto usable = static_cast<std::size_t>(std::ranges::count_if(of_columns, std::identity{}));
+  const TableId id = table[0].column->address.table;
+  // These sums are rounded.
+  const double most = score_of(relation, id, std::min(sum(of_fields), sum(of_columns)) + 1e-4,
+                               std::min(usable, of_fields.size()));
+  if (most > 0) wanted.candidates.push_back({id, most});
+  wanted.field_bounds[id] = std::move(of_fields);
+}
+
+std::span<const float> Matcher::field_bounds(std::size_t relation, TableId table) const {
+  const auto& all = relations_[relation].field_bounds;
+  return all.contains(table) ? all.at(table) : std::span<const float>();
 }
 
 const Match& Matcher::match(std::size_t relation, TableId table) {
   const auto [entry, is_new] = matches_.try_emplace({relation, table});
-  if (is_new) entry->second = assign(relations_[relation], offer(columns_of(table)));
-  return entry->second;
-}
-
-// Pairs fields with columns, the best pair first.
-Match Matcher::assign(const WantedRelation& wanted, std::span<const Offered> table) {
-  std::vector<const Offered*> usable;
-  std::vector<ColumnAddress> addresses;
-  for (const Offered& offered : table) {
+  Match& match = entry->second;
+  if (!is_new) return match;
+  const std::vector<Wanted>& fields = relations_[relation].fields;
+  std::vector<Offered> usable = offer(columns_of(table));
+  std::erase_if(usable, [&](const Offered& offered) {
     const auto may_pair = [&](const Wanted& field) {
-      return pair(field, offered, nullptr).score > 0;
+      return field_score(compare(field, offered, nullptr)) > 0;
     };
-    if (std::ranges::any_of(wanted.fields, may_pair) && index_.may_read(offered.column->address)) {
-      usable.push_back(&offered);
-      addresses.push_back(offered.column->address);
-    }
-  }
-  if (usable.empty()) return {};
+    return std::ranges::none_of(fields, may_pair) || !index_.may_read(offered.column->address);
+  });
+  if (usable.empty()) return match;
+  std::vector<ColumnAddress> addresses;
+  addresses.reserve(usable.size());
+  for (const Offered& offered : usable) addresses.push_back(offered.column->address);
   const std::vector<Sketch> sketches = index_.sketches_of(addresses);
-  std::vector<std::tuple<Pairing, std::size_t, std::int16_t>> pairings;
-  for (std::size_t field = 0; field < wanted.fields.size(); ++field) {
+  for (const Wanted& wanted : fields) {
     index_.poll();
     for (std::size_t i = 0; i < usable.size(); ++i) {
-      const Pairing pairing = pair(wanted.fields[field], *usable[i], &sketches[i]);
-      if (pairing.score > 0) pairings.emplace_back(pairing, field, addresses[i].attnum);
+      const FieldEvidence evidence = compare(wanted, usable[i], &sketches[i]);
+      if (field_score(evidence) > 0)
+        match.pairings.push_back({wanted.field, addresses[i].attnum, evidence});
     }
   }
-  std::stable_sort(pairings.begin(), pairings.end(), [](const auto& a, const auto& b) {
-    return std::get<Pairing>(a).score > std::get<Pairing>(b).score;
-  });
 
-  Match match{0, Attnums(wanted.fields.size())};
-  TableEvidence evidence{.fields = wanted.valued_fields,
-                         .name = name_similarity(wanted, *table[0].column)};
-  bool has_anchor = false;
-  // A row of the example can be in the table only if all its values are.
-  double known_share = 1;
-  for (const auto& [pairing, field, attnum] : pairings) {
-    if (match.attnums[field] != 0 || std::ranges::count(match.attnums, attnum) > 0) continue;
-    match.attnums[field] = attnum;
-    evidence.field_scores += pairing.score;
-    evidence.used_columns += 1.0 / table.back().column->address.attnum;
-    has_anchor = has_anchor || pairing.is_anchor;
-    if (!wanted.fields[field].field->readings.empty()) {
-      known_share = std::min(known_share, pairing.overlap);
-    }
-  }
-  const auto own_rows = static_cast<double>(wanted.relation->rows);
-  const auto table_rows = static_cast<double>(table[0].column->table_rows);
-  const double added = std::max(0.0, table_rows - known_share * own_rows);
-  evidence.new_rows = added / std::max(1.0, added + own_rows);
-  if (has_anchor && table_rows > 0) match.score = table_score(evidence);
+  std::vector<Pairing> assigned = match.pairings;
+  assign(assigned);
+  double field_scores = 0;
+  for (const Pairing& pairing : assigned) field_scores += field_score(pairing.evidence);
+  if (std::ranges::any_of(assigned, &FieldEvidence::is_anchor, &Pairing::evidence))
+    match.score = score_of(relation, table, field_scores, assigned.size());
   return match;
-}
-
-double Matcher::perfect_score() const {
-  double score = 0;
-  const double field = field_score({.name = 1, .overlap = 1, .distribution = 1});
-  for (const WantedRelation& wanted : relations_) {
-    score += table_score(
-        {field * static_cast<double>(wanted.fields.size()), wanted.valued_fields, 1, 1, 1});
-  }
-  return score;
 }
 
 }  // namespace spind::search

@@ -1,4 +1,4 @@
-// Matches the flat relations of an example with single tables.
+// Matches the flat relations of an example with single tables, by sketches.
 //
 // A table's bound needs only the outlines of its columns and the overlap of their domains with the
 // example.  Its sketches are fetched, and its privileges checked, when its match is first asked
@@ -13,15 +13,25 @@
 #include <vector>
 
 #include "core/search/example.h"
-#include "core/search/index.h"
-#include "core/search/labels.h"
+#include "core/search/score.h"
 #include "core/search/top_k.h"
 
 namespace spind::search {
 
+struct Pairing {
+  const Field* field = nullptr;
+  std::int16_t attnum = 0;
+  FieldEvidence evidence;
+  std::size_t part = 0;  // of a plan
+  std::size_t row = 0;   // the same for parts that show the same row
+};
+
+// Leaves each field, and each column of a row, at most one partner.
+void assign(std::vector<Pairing>& pairings);
+
 struct Match {
-  double score = 0;  // zero if the table does not match
-  Attnums attnums;   // for each field; zero where it has no column
+  double score = 0;               // zero if the table does not match
+  std::vector<Pairing> pairings;  // all that are possible
 };
 
 class Matcher {
@@ -33,11 +43,14 @@ class Matcher {
     return relations_[relation].candidates;
   }
   const Match& match(std::size_t relation, TableId table);
-  // The score of a mapping that is right in every way.
-  [[nodiscard]] double perfect_score() const;
+  // The most that each field can score there.  Empty if none can.
+  [[nodiscard]] std::span<const float> field_bounds(std::size_t relation, TableId table) const;
+  // What does not depend on the pairing of fields.
+  TableEvidence evidence_for(std::size_t relation, TableId table);
 
-  // Empty for a table that is not in the index.  They may not be readable.
+  // Empty, or null, for what is not in the index.  They may not be readable.
   [[nodiscard]] std::span<const Column> columns_of(TableId table) const;
+  [[nodiscard]] const Column* column_at(ColumnAddress address) const;
   Labels& labels() { return labels_; }
 
  private:
@@ -49,30 +62,24 @@ class Matcher {
   struct WantedRelation {
     const Relation* relation;
     std::vector<Wanted> fields;
-    std::size_t valued_fields = 0;
+    double least_score = 0;  // of its fields together
     std::vector<Candidate> candidates{};
+    std::unordered_map<TableId, std::vector<float>> field_bounds{};
   };
   // A column, with what has been looked up for it.
   struct Offered {
     const Column* column;
     const Label* label;
+    const Label* table_label;
     const double* overlap_bounds;  // by field number; null if its domain shares no value
-  };
-  struct Pairing {
-    double score = 0;
-    double overlap = 0;
-    // Alike distributions alone do not make a table a match.
-    bool is_anchor = false;
   };
 
   void probe_domains(std::size_t fields);
   std::vector<Offered> offer(std::span<const Column> table);
   // Without a sketch, the result is a bound.
-  [[nodiscard]] Pairing pair(const Wanted& wanted, const Offered& offered,
-                             const Sketch* sketch) const;
-  double bound(const WantedRelation& wanted, std::span<const Offered> table);
-  Match assign(const WantedRelation& wanted, std::span<const Offered> table);
-  double name_similarity(const WantedRelation& wanted, const Column& column);
+  static FieldEvidence compare(const Wanted& wanted, const Offered& offered, const Sketch* sketch);
+  void bound(std::size_t relation, std::span<const Offered> table);
+  double score_of(std::size_t relation, TableId table, double field_scores, std::size_t pairs);
 
   Index& index_;
   Labels labels_;

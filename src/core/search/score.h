@@ -1,59 +1,68 @@
-// The scores of a search.  A field that matches in every way scores 1, and the other weights are in
-// that unit.  Zero means no match.
+// The scores of a search.  A field that matches in every way scores about 1, and the other weights
+// are in that unit.  They are stated, not fitted.
 //
-// The search bounds a score by raising overlap, distribution, field_scores, used_columns and
-// new_rows, so no score may fall when one of those rises.
+// The shortlist bounds a score by raising overlap, agreement, distribution, field_scores and
+// used_columns, so no score may fall when one of those rises.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
 
+#include "core/search/links.h"
+
 namespace spind::search {
 
-// How a column compares with a field of the example.  Shares and similarities are from 0 to 1.
+// How a column compares with a field of the example.  All are from 0 to 1.
 struct FieldEvidence {
   double name = 0;
-  double overlap = 0;       // the share of the field's values that the column holds
+  double overlap = 0;    // the share of the field's values that the column holds
+  double agreement = 0;  // the share that it holds in the right rows; until they are read, a hope
   double distribution = 0;  // one less the Kolmogorov-Smirnov distance
-  double rarity = 1;        // of the field's values: low for flags and small numbers
-  double excess = 1;        // the column's distinct values for each of the field's; at least 1
+  double surprise = 1;
   bool is_same_class = true;
+
+  // Alike distributions alone do not make a table a match.
+  [[nodiscard]] bool is_anchor() const { return name > 0 || overlap > 0 || agreement > 0; }
 };
 
-// How a table compares with a flat relation of the example.
-struct TableEvidence {
-  double field_scores = 0;  // the sum over the paired fields
-  std::size_t fields = 0;   // that have values, paired or not
-  double name = 0;
-  double used_columns = 0;  // the share of the table's columns that are paired
-  double new_rows = 0;      // the share that the table would add to its union with the example
-};
-
-struct JoinEvidence {
-  double log_selectivity = 0;  // ln(|R join S| / (|R| |S|)), summed if there is a link table
-  double confidence = 1;       // that the columns are meant to be joined
-  double name = 0;             // of the joining column or table, against the relation's
-  bool fits_shape = true;      // many rows for an array, one for an object
-};
+// Rare values in a small column are the least likely to be there by chance.  Rarity is low for
+// flags and small numbers, and the excess is the column's distinct values for each of the field's.
+inline double surprise_of(double rarity, double excess) {
+  return (0.4 + 0.6 * rarity) / (1 + 0.02 * std::log2(excess));
+}
 
 inline double field_score(const FieldEvidence& evidence) {
-  // Rare values in a small column are the least likely to be there by chance.
-  const double surprise = (0.4 + 0.6 * evidence.rarity) / (1 + 0.02 * std::log2(evidence.excess));
-  const double score =
-      0.6 * evidence.overlap * surprise + 0.3 * evidence.name + 0.1 * evidence.distribution;
+  const double score = (0.1 * evidence.overlap + 0.6 * evidence.agreement) * evidence.surprise +
+                       0.3 * evidence.name + 0.1 * evidence.distribution * (1 - evidence.agreement);
   return score < 0.04 ? 0 : score * (evidence.is_same_class ? 1 : 0.7);
 }
 
+// How the tables of a flat relation compare with it.
+struct TableEvidence {
+  double field_scores = 0;  // the sum over the paired fields
+  double name = 0;
+  double used_columns = 0;  // the share of their columns that are paired
+  double new_rows = 0;      // the share of their rows that are beyond the example's
+};
+
 inline double table_score(const TableEvidence& evidence) {
-  if (evidence.field_scores <= 0.1 * static_cast<double>(evidence.fields)) return 0;
-  return evidence.field_scores * (0.95 + 0.05 * evidence.new_rows) + 0.3 * evidence.name +
-         0.3 * evidence.used_columns;
+  return evidence.field_scores + 0.3 * evidence.name + 0.3 * evidence.used_columns +
+         0.05 * evidence.new_rows;
 }
 
-// At most zero.
-inline double join_score(const JoinEvidence& evidence) {
-  return 0.005 * evidence.log_selectivity + 0.15 * std::log(evidence.confidence) -
-         0.05 * (1 - evidence.name) - (evidence.fits_shape ? 0 : 0.25);
+// A step costs less than any field that it explains, so the shortest route that explains most wins.
+inline double step_score(const Step& step) { return -0.1 + 0.05 * std::log(step.link->confidence); }
+
+inline double route_score(const Route& route) {
+  double score = 0;
+  for (const Step& step : route) score += step_score(step);
+  return score;
+}
+
+// Nesting suggests a join, and so pays for most of a route's first step.  The name is that of a
+// joining column against the relation's.  A route fits an array if it leads to many rows.
+inline double nesting_score(const Route& route, double name, bool fits_shape) {
+  return route.empty() ? -0.05 : 0.05 + 0.05 * name - (fits_shape ? 0 : 0.25);
 }
 
 }  // namespace spind::search

@@ -37,7 +37,7 @@ class Space {
   // Positive, and at most the bound.  Asked again and again.
   virtual std::optional<double> match(std::size_t relation, TableId table) = 0;
   // All tables that may join this one, as its parent or its child, without repeats.
-  virtual std::span<const TableId> neighbours(TableId table) = 0;
+  virtual std::vector<TableId> neighbours(TableId table) = 0;
   // At most zero.  Asked only of tables that match.
   virtual std::optional<double> join(std::size_t relation, TableId parent, TableId child) = 0;
   virtual void poll() = 0;

@@ -2,15 +2,18 @@
 #include <map>
 
 #include "core/app/catalog/schemas.h"
-#include "core/app/joins.h"
 #include "core/app/naming.h"
+#include "core/app/search/answer_query.h"
+#include "core/app/search/joins.h"
+#include "core/app/search/table_rows.h"
 #include "core/plan/sql/values.h"
 #include "core/search/joinable.h"
+#include "core/search/search.h"
 #include "core/search/similar.h"
 #include "pg/api/call.h"
 #include "pg/catalog/relations.h"
 #include "pg/index/refresh.h"
-#include "pg/index/result_query.h"
+#include "pg/index/shred.h"
 #include "pg/index/stored_index.h"
 #include "pg/memory_returner.h"
 
@@ -27,6 +30,7 @@ constexpr int32 kMostJoinable = 1000;
 constexpr int32 kMostNeighbours = 100;
 constexpr int32 kMostResults = 100;
 constexpr std::size_t kMostJoinedColumns = 32;
+constexpr int kLockWaitMs = 100;
 
 using app::KnownLink;
 
@@ -127,19 +131,19 @@ void find_joinable(Call& call) {
   const std::vector<search::Column> query = indexed_columns(index, relid, attnums);
 
   const std::vector<KnownLink> links = app::known_links(reader, relid);
-  std::vector<search::KnownJoin> joins;
+  std::vector<search::Joinable> joins;
   std::vector<std::pair<const KnownLink*, bool>> grounds;
   for (const KnownLink& known : links) {
     const search::Link& link = known.link;
     if (auto ref = counterparts(attnums, link.dep_attnums, link.ref_attnums);
         ref && link.dep == relid) {
       joins.push_back(
-          {link.ref, std::move(*ref), known.is_exact && link.coverage == 1 ? 1.0 : 0.0});
+          {link.ref, std::move(*ref), link.confidence, known.coverage == 1 ? 1.0 : 0.0});
       grounds.emplace_back(&known, true);
     }
     if (auto dep = counterparts(attnums, link.ref_attnums, link.dep_attnums);
         dep && link.ref == relid) {
-      joins.push_back({link.dep, std::move(*dep), 0});
+      joins.push_back({link.dep, std::move(*dep), link.confidence});
       grounds.emplace_back(&known, false);
     }
   }
@@ -155,7 +159,7 @@ void find_joinable(Call& call) {
     const std::string sql = join_query(binding);
     const KnownLink* known = found.known ? grounds[*found.known].first : nullptr;
     const bool is_outward = found.known && grounds[*found.known].second;
-    const bool is_exact = known != nullptr && known->is_exact;
+    const bool is_exact = known != nullptr && known->coverage;
     call.add_row(Fields{[&](auto visit) {
       visit("rank", ++rank);
       model::Names::fields(names, visit);
@@ -165,7 +169,7 @@ void find_joinable(Call& call) {
       visit("direction", known != nullptr
                              ? std::optional(is_outward ? "references" : "referenced_by")
                              : std::nullopt);
-      visit("coverage", is_exact ? std::optional(known->link.coverage) : std::nullopt);
+      visit("coverage", is_exact ? known->coverage : std::nullopt);
       visit("sql", sql);
     }});
   }
@@ -247,34 +251,31 @@ void find_domains(Call& call) {
 
 void search_like(Call& call, const std::function<Shredded()>& shred) {
   const std::size_t k = count_argument(call, 1, "k", kMostResults);
-  const Shredded shredded = shred();
+  Shredded shredded = shred();
   const IndexTables tables(call.host.extension, false);
   StoredIndex index(tables);
   require_index(index);
 
   app::Reader reader(call.host.core);
+  // An answer that is not tried is better than a wait.
+  call.host.database.patience() = Patience(kLockWaitMs);
+  search::Example& example = shredded.example;
+  if (OidIsValid(shredded.relid)) app::add_first_rows(reader, shredded.relid, example[0]);
   std::vector<search::Link> links;
-  if (shredded.example.size() > 1) {
-    for (KnownLink& known : app::known_links(reader)) links.push_back(std::move(known.link));
-  }
-  search::ExampleSearch search(index, shredded.example, shredded.relid, std::move(links));
+  for (KnownLink& known : app::known_links(reader)) links.push_back(std::move(known.link));
+  search::Shortlist shortlist(index, example, shredded.relid, std::move(links));
+  app::TableRows rows(reader, shortlist.matcher(), example);
   int32 rank = 0;
-  for (const search::Result& result : search.best(k)) {
-    const ResultQuery query = query_for(reader, shredded, result);
-    std::vector<std::string> names;
-    std::vector<std::string> schemas;
-    for (const Oid relid : query.tables) {
-      const RelationFacts table = describe_relation(relid).value_or(RelationFacts{});
-      names.push_back(table.name);
-      schemas.push_back(table.schema);
-    }
+  for (const search::Answer& answer : search::find_answers(example, shortlist, rows, k)) {
+    const app::AnswerQuery query = app::query_for(reader, example, shredded.shape, answer);
     call.add_row(Fields{[&](auto visit) {
       visit("rank", ++rank);
-      visit("score", result.score);
-      visit("tables", names);
+      visit("score", answer.score);
+      visit("tables", model::spell_each(query.tables, std::mem_fn(&model::Table::name)));
       visit("sql", query.sql);
-      visit("schemas", schemas);
+      visit("schemas", model::spell_each(query.tables, std::mem_fn(&model::Table::schema)));
       visit("unmatched", query.unmatched);
+      visit("reproduced", answer.reproduced);
     }});
   }
 }

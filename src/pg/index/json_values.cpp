@@ -3,7 +3,6 @@
 #include <map>
 #include <optional>
 
-#include "core/search/example.h"
 #include "pg/datums.h"
 #include "pg/index/sketch_table.h"
 #include "pg/read/encoder.h"
@@ -13,6 +12,7 @@ extern "C" {
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/datetime.h"
+#include "utils/json.h"
 }
 
 namespace spind::pg {
@@ -113,6 +113,12 @@ std::vector<search::Summary> readings_of(std::span<const JsonbValue> values) {
     if (value.type != jbvString) continue;
     const std::string_view text = string_in(value);
     by_type[TEXTOID].push_back(text_datum(text));
+    if (text.starts_with("\\x") && text.size() % 2 == 0 &&
+        text.find_first_not_of("0123456789abcdef", 2) == std::string_view::npos) {
+      const std::string hex(text);
+      by_type[BYTEAOID].push_back(
+          guarded([&] { return DirectFunctionCall1(byteain, CStringGetDatum(hex.c_str())); }));
+    }
     is_padded = is_padded || text.ends_with(' ');
     if (const auto moment = IsoReader(text).read()) by_type[moment->type].push_back(moment->value);
   }
@@ -121,6 +127,24 @@ std::vector<search::Summary> readings_of(std::span<const JsonbValue> values) {
   readings.reserve(by_type.size());
   for (const auto& [type, datums] : by_type) readings.push_back(sketch_values(type, datums));
   return readings;
+}
+
+search::Strings spellings_of(const JsonbValue& value) {
+  if (value.type == jbvNull) return {};
+  if (value.type == jbvBool) return {value.val.boolean ? "true" : "false"};
+  const std::string text(value.type == jbvString ? string_in(value) : guarded([&] {
+    return value.type == jbvNumeric ? numeric_normalize(value.val.numeric)
+                                    : JsonbToCString(nullptr, value.val.binary.data, 0);
+  }));
+  search::Strings spellings{text};
+  if (text.ends_with(' ')) spellings.push_back(text.substr(0, text.find_last_not_of(' ') + 1));
+  if (const auto moment = IsoReader(text).read()) {
+    const std::string iso =
+        guarded([&] { return JsonEncodeDateTime(nullptr, moment->value, moment->type, nullptr); });
+    spellings.push_back(iso);
+    if (iso.ends_with("T00:00:00")) spellings.push_back(iso.substr(0, iso.find('T')));
+  }
+  return spellings;
 }
 
 }  // namespace spind::pg

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/search/sketch.h"
+#include "core/search/example.h"
 #include "pg/server.h"
 
 extern "C" {
@@ -20,5 +20,8 @@ inline std::string_view string_in(const JsonbValue& value) {
 
 // One for each type that some of the values can be read as.
 std::vector<search::Summary> readings_of(std::span<const JsonbValue> values);
+
+// The texts that a column which has the value may give for it in a trial.
+search::Strings spellings_of(const JsonbValue& value);
 
 }  // namespace spind::pg

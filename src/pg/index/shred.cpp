@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <map>
+#include <numeric>
 
 #include "core/engine/nested/path.h"
 #include "pg/catalog/relations.h"
@@ -13,14 +14,22 @@
 extern "C" {
 #include "access/detoast.h"
 #include "storage/bufmgr.h"
+#include "utils/builtins.h"
 }
 
 namespace spind::pg {
 namespace {
 
+using search::Shape;
 using Kind = Shape::Kind;
+
+constexpr std::size_t kUntried = search::kMostTriedRows;
+
+struct Value : JsonbValue {
+  std::size_t row = 0;  // of its list
+};
 // All that the example has at one path.
-using Values = std::vector<JsonbValue>;
+using Values = std::vector<Value>;
 
 [[noreturn]] void fail_for_limit(const char* what, std::size_t limit) {
   SPIND_ERROR(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -52,14 +61,15 @@ nested::Kinds kinds_of(const Values& values) {
 // The elements of the arrays, or the keys and values, in turn, of the objects.
 Values contents_of(const Values& containers, nested::Kinds kind) {
   Values contents;
-  for (const JsonbValue& container : containers) {
+  for (const Value& container : containers) {
     if (kind_of(container) != kind) continue;
     guarded([&] {
       CHECK_FOR_INTERRUPTS();
       JsonbIterator* iterator = JsonbIteratorInit(container.val.binary.data);
       JsonbValue value;
       while (const JsonbIteratorToken token = JsonbIteratorNext(&iterator, &value, true)) {
-        if (token == WJB_KEY || token == WJB_VALUE || token == WJB_ELEM) contents.push_back(value);
+        if (token == WJB_KEY || token == WJB_VALUE || token == WJB_ELEM)
+          contents.push_back({value, container.row});
       }
     });
   }
@@ -89,11 +99,11 @@ bool is_map(const std::map<std::string_view, Values>& members, std::size_t objec
 class Shredder {
  public:
   Shredded shred(const JsonbValue& document) && {
-    const Values whole{document};
+    const Values whole{{document}};
     // An array at the top lists several examples.
-    const Values rows =
-        kind_of(document) == nested::kArray ? contents_of(whole, nested::kArray) : whole;
+    Values rows = kind_of(document) == nested::kArray ? contents_of(whole, nested::kArray) : whole;
     example_.push_back({.name = "", .rows = rows.size(), .fields = {}});
+    example_[0].owners = number_rows(rows, {0});
     Shape shape = shape_of(rows, {"", 0, 0, true});
     if (example_[0].fields.empty()) {
       SPIND_ERROR(errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("example is empty"),
@@ -110,6 +120,27 @@ class Shredder {
     bool is_element;
   };
 
+  // Makes each value a row of a new list, and returns the owners of those that will be tried.
+  static std::vector<std::size_t> number_rows(Values& values,
+                                              const std::vector<std::size_t>& owner_of) {
+    std::vector<std::size_t> owners;
+    for (Value& value : values) {
+      const std::size_t outer = std::exchange(value.row, kUntried);
+      if (outer >= owner_of.size() || owners.size() == search::kMostTriedRows) continue;
+      value.row = owners.size();
+      owners.push_back(owner_of[outer]);
+    }
+    return owners;
+  }
+
+  static search::Field field_of(const Values& values, const Place& place) {
+    search::Field field{place.name, {}, std::vector<search::Strings>(search::kMostTriedRows)};
+    for (const Value& value : values) {
+      if (value.row != kUntried) field.values[value.row] = spellings_of(value);
+    }
+    return field;
+  }
+
   // Where documents disagree, objects win over arrays, and arrays over scalars.
   Shape shape_of(const Values& values, const Place& place) {
     const nested::Kinds kinds = kinds_of(values);
@@ -117,19 +148,27 @@ class Shredder {
     if (place.depth >= search::kMostExampleDepth) {
       fail_for_limit("levels of nesting", search::kMostExampleDepth);
     }
-    if ((kinds & nested::kObject) != 0) return object_shape(values, place);
-    return list_shape(Kind::kArray, {contents_of(values, nested::kArray)}, place);
+    const std::size_t first = example_.size();
+    const bool is_wrapper = example_[place.relation].fields.empty();
+    Shape shape = (kinds & nested::kObject) != 0
+                      ? object_shape(values, place)
+                      : list_shape(Kind::kArray, {contents_of(values, nested::kArray)}, place);
+    if (is_wrapper || example_.size() == first) return shape;
+    std::vector<search::Field>& containers = example_[place.relation].containers;
+    shape.field = {place.relation, containers.size()};
+    containers.push_back(field_of(values, place));
+    containers.back().first_inside = first;
+    containers.back().end_inside = example_.size();
+    return shape;
   }
 
   Shape value_shape(const Values& values, const Place& place) {
-    Shape shape;
-    if (values.empty()) return shape;
+    if (values.empty()) return {};
     if (++fields_ > search::kMostFields) fail_for_limit("fields", search::kMostFields);
     std::vector<search::Field>& fields = example_[place.relation].fields;
-    shape.relation = place.relation;
-    shape.field = fields.size();
-    fields.push_back({place.name, readings_of(values)});
-    return shape;
+    fields.push_back(field_of(values, place));
+    fields.back().readings = readings_of(std::vector<JsonbValue>(values.begin(), values.end()));
+    return {.field = Shape::Place{place.relation, fields.size() - 1}};
   }
 
   Shape object_shape(const Values& values, const Place& place) {
@@ -167,11 +206,14 @@ class Shredder {
   }
 
   // `columns` are an array's elements, or a map's keys and its values.
-  Shape list_shape(Kind kind, const std::vector<Values>& columns, const Place& place) {
+  Shape list_shape(Kind kind, std::vector<Values> columns, const Place& place) {
     Shape shape;
     shape.kind = kind;
     if (columns[0].empty()) return shape;
+    std::vector<std::size_t> owner_of = example_[example_[place.relation].list].owners;
     const std::size_t relation = begin_relation(shape, place, columns[0].size());
+    if (shape.begins) std::iota(owner_of.begin(), owner_of.end(), 0);
+    for (Values& values : columns) example_[relation].owners = number_rows(values, owner_of);
     for (const Values& values : columns) {
       const bool is_key = kind == Kind::kMap && shape.members.empty();
       shape.members.push_back(
@@ -179,8 +221,8 @@ class Shredder {
     }
     if (example_[relation].fields.empty()) {
       // Only empty containers were below it, and they began nothing.
-      if (shape.relation) example_.pop_back();
-      shape.relation.reset();
+      if (shape.begins) example_.pop_back();
+      shape.begins.reset();
       shape.members.clear();
     }
     return shape;
@@ -195,9 +237,11 @@ class Shredder {
     if (example_.size() == search::kMostRelations) {
       fail_for_limit("different objects and arrays", search::kMostRelations);
     }
-    shape.relation = example_.size();
-    example_.push_back({place.name, place.relation, shape.kind != Kind::kObject, rows, {}});
-    return *shape.relation;
+    shape.begins = example_.size();
+    const std::size_t list =
+        shape.kind == Kind::kObject ? example_[place.relation].list : *shape.begins;
+    example_.push_back({place.name, place.relation, list, rows, {}});
+    return *shape.begins;
   }
 
   search::Example example_;
@@ -256,7 +300,10 @@ Shredded shred_table(Oid relid) {
   std::size_t next = 0;
   for (const AttributeFacts& column : attributes) {
     const Oid type = base_type_of(column.type);
-    shredded.shape.members.push_back({Kind::kValue, column.name, {}, 0, fields.size(), type});
+    shredded.shape.members.push_back(
+        {.key = column.name,
+         .field = Shape::Place{0, fields.size()},
+         .type = guarded([&] { return format_type_with_typemod(type, -1); })});
     search::Field& field = fields.emplace_back(search::Field{column.name, {}});
     // A column that could not be read keeps its place, and can match by name.
     if (next == sketch.columns.size() || inventory.columns[next].attnum != column.attnum) continue;

@@ -1,15 +1,8 @@
-#include "core/app/joins.h"
-
-#include <tuple>
+#include "core/app/search/joins.h"
 
 #include "core/model/confidence.h"
 
 namespace spind::app {
-namespace {
-
-constexpr double kLeastScore = 0.05;
-
-}  // namespace
 
 std::vector<KnownLink> known_links(Reader& reader, Oid table) {
   const plan::Registry& registry = reader.registry();
@@ -23,14 +16,12 @@ std::vector<KnownLink> known_links(Reader& reader, Oid table) {
     }
     if (const Decision* decision = registry.decision_on(sides);
         decision != nullptr && basis != KnownLink::kDeclared) {
-      if (!decision->approves()) return;
       basis = KnownLink::kAccepted;
-      confidence = 1;
+      confidence = decision->approves() ? 1 : 0;
     }
-    links.push_back({{sides.dep, sides.dep_attnums, sides.ref, sides.ref_attnums,
-                      coverage.value_or(1), confidence},
+    links.push_back({{sides.dep, sides.dep_attnums, sides.ref, sides.ref_attnums, confidence},
                      basis,
-                     coverage.has_value()});
+                     coverage});
   };
 
   for (const Relationship& key : declared_keys(reader.database(), Keys::kNotValidated)) {
@@ -41,7 +32,7 @@ std::vector<KnownLink> known_links(Reader& reader, Oid table) {
   }
   for (const Evidence& row : reader.evidence()) {
     const double score = row.score.value_or(kMediumScore);
-    if (score < kLeastScore) continue;
+    if (score < search::kLeastConfidence) continue;
     add(row.relationship, row.is_suggested ? KnownLink::kSuggested : KnownLink::kDependency, score,
         row.tally.shown_coverage());
   }
@@ -53,14 +44,15 @@ std::vector<KnownLink> known_links(Reader& reader, Oid table) {
       const Table* dep = reader.catalog().find(table);
       const bool is_whole = dep != nullptr && !dep->attnums_of(result.names.dep_columns).empty();
       if (!is_whole || !result.fk_score || result.total == 0) continue;
-      add(result.sides.in_table_order(), KnownLink::kDependency, *result.fk_score, result.coverage);
+      add(result.sides.in_table_order(), KnownLink::kDependency, std::max(*result.fk_score, 1e-6),
+          result.coverage);
     }
   }
   for (const Decision& decision : registry.decisions()) {
     add(decision.relationship, KnownLink::kAccepted, 1, std::nullopt);
   }
   std::ranges::stable_sort(links, {}, [](const KnownLink& known) {
-    return std::pair(known.basis, -known.link.confidence);
+    return std::pair(-known.link.confidence, known.basis);
   });
   return links;
 }

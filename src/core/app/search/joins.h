@@ -17,12 +17,12 @@ struct KnownLink {
 
   search::Link link;
   Basis basis = kDependency;
-  // Whether the link's coverage was enforced or counted.
-  bool is_exact = true;
+  // If it was enforced or counted.
+  std::optional<double> coverage{};
 };
 
-// Declared keys, decisions and the parents that discovery ranked, in order of their grounds.  With
-// a table, only those that touch it, and also all of its other dependencies.
+// Declared keys, decisions and the parents that discovery ranked, the surest first.  With a table,
+// only those that touch it, and also all of its other dependencies.
 std::vector<KnownLink> known_links(Reader& reader, Oid table = 0);
 
 }  // namespace spind::app

@@ -1,0 +1,90 @@
+#include "core/search/links.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/search/score.h"
+
+namespace spind::search {
+namespace {
+
+constexpr std::size_t kLongestRoute = 3;
+// To one table, but for direct ones.
+constexpr std::size_t kMostRoutes = 6;
+
+// Every longer sequence of ids contains a shorter one, and all tables share days and amounts.
+bool is_distinctive(const Outline& values) {
+  constexpr double kFewest = 3;
+  constexpr double kSparse = 0.1;
+  if (values.distinct < kFewest) return false;
+  if (values.range) return values.range->is_whole && values.distinct < kSparse * values.range->high;
+  return values.value_class != model::type::kTimestamp &&
+         values.value_class != model::type::kTimestamptz;
+}
+
+}  // namespace
+
+double guess_confidence(Labels& labels, const Column& a, const Column& b) {
+  const auto names = [&](const Column& column, const Column& key) {
+    return key.outline.is_unique() &&
+           have_same_subject(labels.column(column.name), labels.table(key.table_name));
+  };
+  const bool has_key = a.outline.is_unique() || b.outline.is_unique();
+  if (names(a, b) || names(b, a)) return 0.45;
+  if (have_same_subject(labels.column(a.name), labels.column(b.name))) return has_key ? 0.4 : 0.3;
+  if (!is_distinctive(a.outline) || !is_distinctive(b.outline)) return 0;
+  return has_key ? 0.2 : a.outline.range ? 0 : 0.15;
+}
+
+Route between(const Route& from, const Route& to) {
+  const auto [fork, onward] = std::ranges::mismatch(from, to);
+  Route route;
+  for (auto step = from.end(); step != fork;) route.push_back((--step)->reversed());
+  route.insert(route.end(), onward, to.end());
+  return route;
+}
+
+void Links::add(Link link) {
+  const Link* added = &links_.emplace_back(std::move(link));
+  steps_[added->dep].push_back({added, false});
+  steps_[added->ref].push_back({added, true});
+}
+
+bool Links::has(const Link& link) const {
+  const auto steps = steps_.find(link.dep);
+  return steps != steps_.end() && std::ranges::any_of(steps->second, [&](const Step& step) {
+           return step.to() == link.ref && step.exit() == link.dep_attnums &&
+                  step.entry() == link.ref_attnums;
+         });
+}
+
+const Links::Routes& Links::routes_from(TableId table) {
+  const auto [entry, is_new] = routes_.try_emplace(table);
+  Routes& routes = entry->second;
+  if (!is_new) return routes;
+  // What may be an accident is a route only by itself.
+  std::vector<Route> level = routes[table] = {Route{}};
+  for (std::size_t length = 1; length <= kLongestRoute; ++length) {
+    std::vector<Route> longer;
+    for (const Route& route : level) {
+      for (const Step& step : steps_[route.empty() ? table : route.back().to()]) {
+        const bool turns_back = !route.empty() && (step == route.back().reversed() ||
+                                                   (step.is_down && !route.back().is_down));
+        const bool is_sure = step.link->confidence >= kLeastConfidence;
+        if (turns_back || step.link->confidence == 0 || (!is_sure && length > 1)) continue;
+        longer.emplace_back(route).push_back(step);
+      }
+    }
+    std::ranges::stable_sort(longer, std::greater{}, route_score);
+    level.clear();
+    for (Route& route : longer) {
+      std::vector<Route>& known = routes[route.back().to()];
+      if (length > 1 && known.size() >= kMostRoutes) continue;
+      known.push_back(route);
+      if (route[0].link->confidence >= kLeastConfidence) level.push_back(std::move(route));
+    }
+  }
+  return routes;
+}
+
+}  // namespace spind::search
