@@ -67,14 +67,14 @@ python_types() {
 manual() { ! each '\.1$' groff -man -ww -z 2>&1 | grep .; }
 
 # What each folder of src/ may include, beside its own files and the standard library.
-# Search must give values the engine's tokens, so it shares three headers that lead no further.
+# Search must give values the engine's tokens, and runs one job on its workers.
 # "system" is any other header in angle brackets, and "server" any other in quotes.
 layers='
 core/model
 core/engine  core/model xxhash.h immintrin.h
 core/rank    core/model core/engine
 core/plan    core/model
-core/search  core/model xxhash.h core/engine/token.h core/engine/hash.h core/engine/model.h
+core/search  core/model xxhash.h core/engine/token.h core/engine/hash.h core/engine/model.h core/engine/job.h
 core/app     core
 pg           core system server
 client       core system libpq'

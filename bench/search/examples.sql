@@ -10,7 +10,8 @@ CREATE TYPE step AS (source regclass, source_columns text[], target regclass, ta
 CREATE TABLE steps AS
 SELECT step, step::text AS title
 FROM keys, unnest(ARRAY[(dep, deps, ref, refs, false), (ref, refs, dep, deps, true)]::step[]) AS s,
-     LATERAL (SELECT s::step) AS typed (step);
+     LATERAL (SELECT s::step) AS typed (step)
+WHERE has_rows;
 
 CREATE FUNCTION renamed(salt text, name text) RETURNS text
 RETURN translate(left(md5(luck(salt, name)::text), 8), '0123456789', 'ghijklmnop');

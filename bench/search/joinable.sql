@@ -1,6 +1,6 @@
 -- How well spind_joinable agrees with the listed keys, for the sides of up to twenty of them.
 
-CREATE TEMP TABLE asked AS SELECT * FROM keys ORDER BY luck(keys::text) LIMIT 20;
+CREATE TEMP TABLE asked AS SELECT * FROM keys WHERE has_rows ORDER BY luck(keys::text) LIMIT 20;
 
 SELECT figure('spind_joinable of a reference: its parent is first', count(*) FILTER (WHERE EXISTS (
            SELECT FROM spind_joinable(a.dep, a.deps, 1), keys k

@@ -10,8 +10,9 @@ SELECT count(*) FROM spind_discover(:'name') \gset
 
 CREATE TABLE keys AS
 SELECT format('%I.%I', :'name', dep_table)::regclass AS dep, string_to_array(dep_columns, ',') AS deps,
-       format('%I.%I', :'name', ref_table)::regclass AS ref, string_to_array(ref_columns, ',') AS refs
-FROM input WHERE non_null_rows > orphan_rows;
+       format('%I.%I', :'name', ref_table)::regclass AS ref, string_to_array(ref_columns, ',') AS refs,
+       non_null_rows > orphan_rows AS has_rows
+FROM input;
 
 -- All choices are made by this, so a seed decides them.
 CREATE FUNCTION luck(VARIADIC about text[]) RETURNS bigint IMMUTABLE

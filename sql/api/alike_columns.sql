@@ -31,27 +31,9 @@ COMMENT ON COLUMN @extschema@.spind_domains.domain_id IS 'holds only within one 
 COMMENT ON COLUMN @extschema@.spind_domains.name IS 'the commonest name among the columns of each part';
 COMMENT ON COLUMN @extschema@.spind_domains.parts IS 'the domains that a composite one consists of';
 
-CREATE OR REPLACE FUNCTION spind_internal.find_similar(k integer)
-RETURNS TABLE (relid oid, attnum smallint, rank integer, other_relid oid, other_attnum smallint,
-               distance float8)
-LANGUAGE c STABLE PARALLEL UNSAFE ROWS 100000 AS 'MODULE_PATHNAME', 'spind_find_similar';
-COMMENT ON FUNCTION spind_internal.find_similar(integer) IS 'what spind_similar shows';
-
 CREATE OR REPLACE FUNCTION @extschema@.spind_similar(k integer DEFAULT 5)
 RETURNS TABLE (schema_name text, table_name text, column_name text, rank integer,
                similar_schema text, similar_table text, similar_column text, distance float8)
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET jit = off
-BEGIN ATOMIC
-    WITH named AS NOT MATERIALIZED (
-        SELECT a.attrelid, a.attnum, n.nspname, c.relname, a.attname
-        FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
-        JOIN pg_namespace n ON n.oid = c.relnamespace)
-    SELECT own.nspname::text, own.relname::text, own.attname::text, s.rank,
-           other.nspname::text, other.relname::text, other.attname::text, s.distance
-    FROM spind_internal.find_similar(k) s
-    JOIN named own ON (own.attrelid, own.attnum) = (s.relid, s.attnum)
-    JOIN named other ON (other.attrelid, other.attnum) = (s.other_relid, s.other_attnum)
-    ORDER BY own.nspname, own.relname, own.attnum, s.rank;
-END;
+LANGUAGE c STABLE PARALLEL UNSAFE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.spind_similar(integer) IS
     'for every indexed numeric column, the k whose distributions are nearest';

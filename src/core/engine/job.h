@@ -40,6 +40,7 @@ enum class JobKind : std::uint8_t {
   kSplit,
   kFill,
   kMiss,
+  kNeighbours,
 };
 
 // One process's access to the run.

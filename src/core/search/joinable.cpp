@@ -25,8 +25,12 @@ struct Option {
   double judged = 0;
   double guess = 0;  // the mean over the columns
   double distinct = 0;
+  double smallness = 1;  // the query's distinct values for each of its own, if they are more
 
-  [[nodiscard]] double confidence() const { return std::max(judged, guess * containment); }
+  // A reference may hold only a small part of its key.
+  [[nodiscard]] double confidence() const {
+    return std::max(judged, guess * (containment + std::min(1.0, containment * smallness)) / 2);
+  }
   // The better one comes first.
   bool operator<(const Option& other) const {
     const auto order = [](const Option& one) {
@@ -106,13 +110,13 @@ class Finder {
           options.push_back(std::move(option));
         } else if (Option& judged = options[place->second]; judged.judged > 0) {
           judged.guess = option.guess;
+          judged.smallness = option.smallness;
         }
       }
       first = end;
     }
-    std::erase_if(options, [](const Option& option) {
-      return option.judged < kLeastConfidence && option.guess == 0;
-    });
+    std::erase_if(options,
+                  [](const Option& option) { return option.confidence() < kLeastConfidence; });
     return options;
   }
 
@@ -129,6 +133,8 @@ class Finder {
           pairing.containment = std::min(pairing.containment, bound);
           pairing.guess +=
               guess_confidence(labels_, query_[i], column) / static_cast<double>(query_.size());
+          pairing.smallness =
+              std::max(pairing.smallness, query_[i].outline.distinct / column.outline.distinct);
           pairing.distinct += column.outline.distinct;
           longer.push_back(std::move(pairing));
         }
@@ -181,8 +187,7 @@ class Finder {
   }
 
   bool is_wanted(const Option& option) {
-    return (option.judged >= kLeastConfidence || option.guess * option.containment > 0) &&
-           may_read(option);
+    return option.confidence() >= kLeastConfidence && may_read(option);
   }
 
   Index& index_;

@@ -20,8 +20,8 @@ struct Joinable {
 };
 
 // Known joins have been judged other than by sketches, and their containment is a lower bound.  The
-// others' confidence is a guess times their containment.  Ties go to the known, in their order, and
-// then to smaller columns.
+// others' confidence is a guess times the share of values in common.  Ties go to the known, in
+// their order, and then to smaller columns.
 std::vector<Joinable> find_joinable(Index& index, std::span<const Column> query,
                                     std::span<const Joinable> known, std::size_t k);
 

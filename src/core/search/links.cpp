@@ -15,7 +15,7 @@ constexpr std::size_t kMostRoutes = 6;
 // Every longer sequence of ids contains a shorter one, and all tables share days and amounts.
 bool is_distinctive(const Outline& values) {
   constexpr double kFewest = 3;
-  constexpr double kSparse = 0.1;
+  constexpr double kSparse = 0.01;
   if (values.distinct < kFewest) return false;
   if (values.range) return values.range->is_whole && values.distinct < kSparse * values.range->high;
   return values.value_class != model::type::kTimestamp &&
@@ -48,6 +48,7 @@ void Links::add(Link link) {
   const Link* added = &links_.emplace_back(std::move(link));
   steps_[added->dep].push_back({added, false});
   steps_[added->ref].push_back({added, true});
+  if (!routes_.empty()) routes_.clear();
 }
 
 bool Links::has(const Link& link) const {

@@ -57,12 +57,11 @@ class Links {
   // The shortest come first.
   using Routes = std::map<TableId, std::vector<Route>>;
 
-  // Not once routes_from() has been called.
   void add(Link link);
   [[nodiscard]] bool has(const Link& link) const;
 
   // A route goes down and then up.  Rows that only share a parent have little to do with each
-  // other.
+  // other.  Valid until a link is added.
   const Routes& routes_from(TableId table);
 
  private:

@@ -11,7 +11,9 @@ namespace {
 constexpr std::size_t kProbesPerField = 16;
 // For values that a sampled column can say nothing about.
 constexpr double kAgreementIfUnseen = 0.5;
+// One flag among many fields is no match.  But a flat example may have most of them elsewhere.
 constexpr double kLeastScorePerField = 0.1;
+constexpr double kScoreThatSuffices = 0.5;
 
 // Most columns of numbers hold 1, and few hold 1048576.  Every flag holds true.
 double rarity_of(const Outline& values) {
@@ -159,7 +161,9 @@ TableEvidence Matcher::evidence_for(std::size_t relation, TableId table) {
 double Matcher::score_of(std::size_t relation, TableId table, double field_scores,
                          std::size_t pairs) {
   const std::span<const Column> columns = columns_of(table);
-  if (field_scores <= relations_[relation].least_score || columns[0].table_rows == 0) return 0;
+  if (field_scores <= std::min(relations_[relation].least_score, kScoreThatSuffices) ||
+      columns[0].table_rows == 0)
+    return 0;
   TableEvidence evidence = evidence_for(relation, table);
   evidence.field_scores = field_scores;
   evidence.used_columns = static_cast<double>(pairs) / columns.back().address.attnum;

@@ -50,12 +50,15 @@ inline double table_score(const TableEvidence& evidence) {
          0.05 * evidence.new_rows;
 }
 
-// A step costs less than any field that it explains, so the shortest route that explains most wins.
-inline double step_score(const Step& step) { return -0.1 + 0.05 * std::log(step.link->confidence); }
+// A step costs less than a field that it explains, and one to a table that only connects others
+// about as much.  So the shortest route that explains the most wins.
+inline double step_score(const Step& step, bool only_connects) {
+  return (only_connects ? -0.25 : -0.1) + 0.05 * std::log(step.link->confidence);
+}
 
 inline double route_score(const Route& route) {
   double score = 0;
-  for (const Step& step : route) score += step_score(step);
+  for (const Step& step : route) score += step_score(step, &step != &route.back());
   return score;
 }
 

@@ -9,7 +9,7 @@ namespace spind::search {
 namespace {
 
 constexpr std::size_t kShortlisted = 24;
-constexpr std::size_t kMostTrials = 64;
+constexpr std::size_t kMostTrials = 64;  // in each of the two rounds
 // A trial can find a little more than sketches promise.
 constexpr double kSlack = 0.3;
 
@@ -29,52 +29,82 @@ bool may_be_accident(const Plan& plan) {
   });
 }
 
+class Searcher {
+ public:
+  Searcher(const Example& example, Shortlist& shortlist, Tables& tables, std::size_t k)
+      : example_(example), shortlist_(shortlist), pool_(tables), k_(k) {}
+
+  std::vector<Answer> run() && {
+    try_the_best();
+    if (!promise_kept_ && has_found_values_) {
+      shortlist_.admit_accidents();
+      try_the_best();
+    }
+    std::vector<Answer> answers;
+    for (auto& [sources, answer] : by_sources_) {
+      answer.score = std::min(1.0, answer.score / perfect_score(example_));
+      if (answer.score > 0) answers.push_back(std::move(answer));
+    }
+    std::ranges::stable_sort(answers, std::greater{}, &Answer::score);
+    answers.resize(std::min(answers.size(), k_));
+    return answers;
+  }
+
+ private:
+  void try_the_best() {
+    const std::size_t most = tried_.size() + std::max(k_, kMostTrials);
+    Plans open = shortlist_.best(std::max(k_, kShortlisted));
+    for (const auto& [sources, answer] : by_sources_)
+      shortlist_.add_lookups(open, answer, best_score_);
+    while (!open.empty() && tried_.size() < most) {
+      const auto [promise, plan] = *open.begin();
+      open.erase(open.begin());
+      if (by_sources_.size() >= k_ && promise + kSlack < promise_kept_) break;
+      if (!tried_.insert(plan).second) continue;
+      std::optional<Answer> answer =
+          try_plan(example_, shortlist_.matcher(), pool_, plan, [&] { shortlist_.poll(); });
+      if (!answer) continue;
+      answer->score += shortlist_.join_score(answer->plan);
+      has_found_values_ = has_found_values_ || answer->reproduced > 0;
+      if (answer->reproduced == 1 || !may_be_accident(answer->plan)) keep(*answer);
+      if (answer->reproduced == 1) {
+        promise_kept_ = std::max(promise_kept_.value_or(promise), promise);
+      } else {
+        shortlist_.add_other_routes(open, plan, promise, best_score_);
+        shortlist_.add_lookups(open, *answer, best_score_);
+      }
+    }
+  }
+
+  void keep(const Answer& answer) {
+    Sources sources;
+    for (const Pairing& column : answer.columns) {
+      const Part& part = answer.plan.parts[column.part];
+      sources.emplace(part.relation, part.table);
+    }
+    if (Answer& known = by_sources_[sources]; answer.score > known.score) known = answer;
+    best_score_ = std::max(best_score_, answer.score);
+  }
+
+  // Relations, each with a table that gives it a field.
+  using Sources = std::set<std::pair<std::size_t, TableId>>;
+
+  const Example& example_;
+  Shortlist& shortlist_;
+  RowPool pool_;
+  std::size_t k_;
+  std::set<Plan> tried_;
+  std::map<Sources, Answer> by_sources_;
+  double best_score_ = 0;
+  bool has_found_values_ = false;
+  std::optional<double> promise_kept_;  // the highest of a plan that reproduced all
+};
+
 }  // namespace
 
 std::vector<Answer> find_answers(const Example& example, Shortlist& shortlist, Tables& tables,
                                  std::size_t k) {
-  RowPool pool(tables);
-  Plans open = shortlist.best(std::max(k, kShortlisted));
-  std::set<Plan> tried;
-  std::map<std::set<std::pair<std::size_t, TableId>>, Answer> by_tables;
-  double best = 0;
-  double best_promise = -HUGE_VAL;  // of a plan that reproduced all
-  while (!open.empty() && tried.size() < std::max(k, kMostTrials)) {
-    const auto next = open.extract(open.begin());
-    const double promise = next.key();
-    const Plan& plan = next.mapped();
-    if (by_tables.size() >= k && promise + kSlack < best_promise) break;
-    if (!tried.insert(plan).second) continue;
-    std::optional<Answer> answer =
-        try_plan(example, shortlist.matcher(), pool, plan, [&] { shortlist.poll(); });
-    if (!answer) continue;
-    answer->score += shortlist.join_score(answer->plan);
-    const bool is_sound = answer->reproduced == 1 || !may_be_accident(answer->plan);
-    if (is_sound) best = std::max(best, answer->score);
-    if (answer->reproduced == 1) {
-      best_promise = std::max(best_promise, promise);
-    } else {
-      shortlist.add_other_routes(open, plan, promise, best);
-      shortlist.add_lookups(open, *answer, best);
-    }
-    if (!is_sound) continue;
-    std::set<std::pair<std::size_t, TableId>> sources;
-    for (const Pairing& column : answer->columns) {
-      const Part& part = answer->plan.parts[column.part];
-      sources.emplace(part.relation, part.table);
-    }
-    if (Answer& known = by_tables[sources]; answer->score > known.score) known = *answer;
-  }
-
-  std::vector<Answer> answers;
-  for (auto& [sources, answer] : by_tables) {
-    if (answer.score > 0) answers.push_back(std::move(answer));
-  }
-  std::ranges::stable_sort(answers, std::greater{}, &Answer::score);
-  answers.resize(std::min(answers.size(), k));
-  for (Answer& answer : answers)
-    answer.score = std::min(1.0, answer.score / perfect_score(example));
-  return answers;
+  return Searcher(example, shortlist, tables, k).run();
 }
 
 }  // namespace spind::search

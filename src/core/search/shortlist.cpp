@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -25,8 +26,10 @@ Shortlist::Shortlist(Index& index, const Example& example, TableId own_table,
                      std::vector<Link> links)
     : index_(index), example_(example), own_table_(own_table), matcher_(index, example) {
   for (Link& link : links) add_link(std::move(link));
-  guess_links();
+  guess_links(0);
 }
+
+void Shortlist::admit_accidents() { guess_links(kConfidenceInAccident); }
 
 void Shortlist::add_link(Link link) {
   for (std::size_t i = 0; i < link.dep_attnums.size(); ++i) {
@@ -40,7 +43,7 @@ void Shortlist::add_link(Link link) {
 }
 
 // So that tables with no declared key, on which discovery has not run, can still be joined.
-void Shortlist::guess_links() {
+void Shortlist::guess_links(double least) {
   std::vector<std::vector<Candidate>> best;
   std::set<std::pair<TableId, TableId>> pairs;
   for (std::size_t relation = 0; relation < example_.size(); ++relation) {
@@ -50,10 +53,10 @@ void Shortlist::guess_links() {
         pairs.insert({{parent.table, child.table}, {child.table, parent.table}});
     }
   }
-  for (const auto& [dep, ref] : pairs) guess_links(dep, ref);
+  for (const auto& [dep, ref] : pairs) guess_links(dep, ref, least);
 }
 
-void Shortlist::guess_links(TableId dep, TableId ref) {
+void Shortlist::guess_links(TableId dep, TableId ref, double least) {
   std::multimap<double, std::pair<const Column*, const Column*>, std::greater<>> pairs;
   for (const Column& key : matcher_.columns_of(ref)) {
     if (!key.outline.is_unique()) continue;
@@ -66,7 +69,7 @@ void Shortlist::guess_links(TableId dep, TableId ref) {
         continue;
       }
       const double confidence = std::max(guess_confidence(matcher_.labels(), column, key),
-                                         values.is_unique() ? 0 : kConfidenceInAccident);
+                                         values.is_unique() ? 0 : least);
       if (confidence == 0 || !index_.may_read(column.address) || !index_.may_read(key.address))
         continue;
       pairs.emplace(confidence, std::pair(&column, &key));
@@ -142,15 +145,18 @@ bool Shortlist::multiplies(const Plan& plan) const {
 
 double Shortlist::join_score(const Plan& plan) {
   double score = 0;
-  std::set<Route> paid;
+  std::map<Route, bool> has_part;  // for the path to each table
   for (std::size_t part = 1; part < plan.parts.size(); ++part) {
-    for (Route path = plan.path_to(part); !path.empty() && paid.insert(path).second;
-         path.pop_back())
-      score += step_score(path.back());
+    Route path = plan.path_to(part);
+    for (has_part[path] = true; !path.empty(); path.pop_back()) has_part.try_emplace(path);
     const std::size_t relation = plan.parts[part].relation;
     if (plan.first_of(relation) == part) score += nesting(relation, plan.parts[part].route);
   }
-  return score;
+  std::multiset<double> steps;  // so that the sum does not depend on addresses
+  for (const auto& [path, is_part] : has_part) {
+    if (!path.empty()) steps.insert(step_score(path.back(), !is_part));
+  }
+  return std::accumulate(steps.begin(), steps.end(), score);
 }
 
 Plans Shortlist::best(std::size_t count) {

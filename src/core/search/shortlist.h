@@ -27,6 +27,8 @@ class Shortlist final : public Space {
   // promise more than `least`.
   void add_other_routes(Plans& plans, const Plan& plan, double promise, double least);
   void add_lookups(Plans& plans, const Answer& answer, double least);
+  // From now on any column may lead to a key that has its values.
+  void admit_accidents();
   double join_score(const Plan& plan);
 
   Matcher& matcher() { return matcher_; }
@@ -43,8 +45,8 @@ class Shortlist final : public Space {
 
  private:
   void add_link(Link link);
-  void guess_links();
-  void guess_links(TableId dep, TableId ref);
+  void guess_links(double least);
+  void guess_links(TableId dep, TableId ref, double least);
   double nesting(std::size_t relation, const Route& route);
   std::multimap<double, Route, std::greater<>> routes(std::size_t relation, TableId parent,
                                                       TableId child);

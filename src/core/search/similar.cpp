@@ -14,24 +14,27 @@ constexpr int kBitsPerDimension = 16;
 constexpr std::size_t kCurves = 3;
 constexpr std::size_t kPartSize = 96;
 constexpr std::size_t kSampleInterval = 4;
-constexpr std::size_t kMostPooledValues = std::size_t{1} << 16;
+constexpr std::size_t kQuantiles = 16;
+constexpr std::size_t kMostPooledValues = std::size_t{1} << 14;
+
+using Positions = std::vector<std::size_t>;
 
 // The mean of each quarter of a distribution.  Values count by their rank among all columns'
 // values, from 0 to 1, since the distance too depends only on their order.
 using Point = std::array<double, kDimensions>;
 
+double quantile(const Histogram& histogram, std::size_t i) {
+  const float share = (static_cast<float>(i) + 0.5F) / kQuantiles;
+  return histogram
+      .values[std::ranges::lower_bound(histogram.shares, share) - histogram.shares.begin()];
+}
+
 Point point_of(const Histogram& histogram, std::span<const double> pool) {
   Point point{};
-  double start = 0;
-  for (std::size_t step = 0; step < histogram.values.size(); ++step) {
-    const auto below = std::ranges::lower_bound(pool, histogram.values[step]) - pool.begin();
-    const double rank = static_cast<double>(below) / static_cast<double>(pool.size());
-    const double end = double{histogram.shares[step]} * kDimensions;
-    for (std::size_t axis = 0; axis < kDimensions; ++axis) {
-      const auto edge = static_cast<double>(axis);
-      point[axis] += rank * std::max(0.0, std::min(end, edge + 1) - std::max(start, edge));
-    }
-    start = end;
+  for (std::size_t i = 0; i < kQuantiles; ++i) {
+    const auto below = std::ranges::lower_bound(pool, quantile(histogram, i)) - pool.begin();
+    point[i * kDimensions / kQuantiles] +=
+        static_cast<double>(below) / static_cast<double>(pool.size()) * kDimensions / kQuantiles;
   }
   return point;
 }
@@ -50,157 +53,200 @@ std::uint64_t z_value(const Point& point, std::size_t curve) {
   return z;
 }
 
-// Joins histograms that all differ.
-class Join {
- public:
-  Join(std::vector<const Histogram*> histograms, std::size_t k, Poll poll)
-      : histograms_(std::move(histograms)), k_(k), poll_(poll), nearest_(histograms_.size()) {}
+// The positions of the histograms, in the order of each curve.
+std::vector<Positions> curves_through(std::span<const Histogram> histograms) {
+  std::vector<double> pool;
+  for (std::size_t i = 0; i < kMostPooledValues; ++i)
+    pool.push_back(quantile(histograms[i * histograms.size() / kMostPooledValues], i % kQuantiles));
+  std::ranges::sort(pool);
+  std::vector<Point> points;
+  points.reserve(histograms.size());
+  for (const Histogram& histogram : histograms) points.push_back(point_of(histogram, pool));
+  std::vector<Positions> curves;
+  for (std::size_t curve = 0; curve < kCurves; ++curve) {
+    std::vector<std::uint64_t> z(points.size());
+    std::ranges::transform(points, z.begin(),
+                           [&](const Point& point) { return z_value(point, curve); });
+    Positions& order = curves.emplace_back(points.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t position) { return z[position]; });
+  }
+  return curves;
+}
 
-  std::vector<std::vector<Neighbour>> run() && {
-    const std::vector<double> pool = pooled_values();
-    std::vector<Point> points;
-    for (const Histogram* histogram : histograms_) {
-      poll_();
-      points.push_back(point_of(*histogram, pool));
+// A part costs its members times their steps, so it has fewer members where they have more steps.
+Positions part_ends(std::span<const Histogram> histograms, const Positions& order, std::size_t k) {
+  std::vector<std::size_t> sampled_steps;
+  for (std::size_t i = 0; i < order.size(); i += kSampleInterval)
+    sampled_steps.push_back(histograms[order[i]].values.size());
+  const std::size_t wanted = std::max(kPartSize, 2 * k) / kSampleInterval;
+  const std::size_t fair_cost = wanted * wanted *
+                                std::reduce(sampled_steps.begin(), sampled_steps.end()) /
+                                sampled_steps.size();
+  Positions ends;
+  std::size_t members = 0;
+  std::size_t steps = 0;
+  for (std::size_t i = 0; i + 1 < sampled_steps.size(); ++i) {
+    steps += sampled_steps[i];
+    if (++members * steps < fair_cost) continue;
+    ends.push_back((i + 1) * kSampleInterval);
+    members = steps = 0;
+  }
+  ends.push_back(order.size());
+  return ends;
+}
+
+// Histograms that all differ, and the nearest that are known of each.
+struct Crowd {
+  std::size_t k = 0;
+  std::vector<Histogram> histograms;
+  Neighbours nearest;
+
+  [[nodiscard]] double reach(std::size_t position) const {
+    return nearest[position].size() < k ? 1 : nearest[position].back().distance;
+  }
+
+  // Returns whether it is new among the nearest.
+  bool offer(std::size_t position, Neighbour neighbour) {
+    if (neighbour.distance > reach(position)) return false;
+    std::vector<Neighbour>& known = nearest[position];
+    const auto place = std::ranges::lower_bound(known, neighbour);
+    if (place != known.end() && *place == neighbour) return false;
+    known.insert(place, neighbour);
+    if (known.size() > k) known.pop_back();
+    return true;
+  }
+
+  static auto members(auto& self) { return std::tie(self.k, self.histograms, self.nearest); }
+};
+
+// What a process has found spares it later comparisons, but changes no result.
+class NeighboursJob {
+ public:
+  static constexpr engine::JobKind kKind = engine::JobKind::kNeighbours;
+  using Shared = Crowd;
+  // The first `own` positions are compared with all.  With none, each is with its neighbours'
+  // neighbours.
+  struct Task {
+    Positions positions;
+    std::size_t own = 0;
+
+    static auto members(auto& self) { return std::tie(self.positions, self.own); }
+  };
+  struct Found {
+    std::size_t position = 0;
+    Neighbour neighbour;
+  };
+  using Reply = std::vector<Found>;
+
+  NeighboursJob(engine::Workspace& workspace, Crowd crowd)
+      : process_(workspace.process), crowd_(std::move(crowd)), given_(crowd_.nearest) {}
+
+  Reply run(const Task& task) {
+    for (std::size_t i = 0; i < (task.own > 0 ? task.own : task.positions.size()); ++i) {
+      process_.check_interrupts();
+      const std::size_t position = task.positions[i];
+      // The closest on the curve come first, so that the rest can be given up early.
+      if (task.own > 0) {
+        for (const std::size_t other : std::span(task.positions).subspan(i + 1))
+          compare(position, other);
+      } else {
+        for (const std::size_t other : two_away(position)) compare(position, other);
+      }
     }
-    for (std::size_t curve = 0; curve < kCurves; ++curve) {
-      std::vector<std::pair<std::uint64_t, std::size_t>> by_z_value;
-      by_z_value.reserve(points.size());
-      for (const Point& point : points)
-        by_z_value.emplace_back(z_value(point, curve), by_z_value.size());
-      std::ranges::sort(by_z_value);
-      std::vector<std::size_t> order;
-      order.reserve(by_z_value.size());
-      for (const auto& [z, position] : by_z_value) order.push_back(position);
-      std::size_t first = 0;
-      for (const std::size_t end : part_ends(order))
-        join_part(order, std::exchange(first, end), end);
-    }
-    try_neighbours_of_neighbours();
-    return std::move(nearest_);
+    std::erase_if(found_, [&](const Found& one) {
+      return one.neighbour.distance > crowd_.reach(one.position);
+    });
+    return std::exchange(found_, {});
   }
 
  private:
-  [[nodiscard]] std::vector<double> pooled_values() const {
-    const std::size_t each = std::max<std::size_t>(1, kMostPooledValues / histograms_.size());
-    std::vector<double> pool;
-    for (const Histogram* histogram : histograms_) {
-      const std::size_t steps = histogram->values.size();
-      const std::size_t taken = std::min(each, steps);
-      for (std::size_t i = 0; i < taken; ++i) {
-        pool.push_back(histogram->values[(2 * i + 1) * steps / (2 * taken)]);
-      }
+  [[nodiscard]] Positions two_away(std::size_t position) const {
+    Positions others;
+    for (const Neighbour& near : given_[position]) {
+      for (const Neighbour& next : given_[near.position]) others.push_back(next.position);
     }
-    std::ranges::sort(pool);
-    return pool;
-  }
-
-  // A part costs its members times their steps, so it has fewer members where they have more steps.
-  [[nodiscard]] std::vector<std::size_t> part_ends(std::span<const std::size_t> order) const {
-    std::vector<std::size_t> sampled_steps;
-    for (std::size_t i = 0; i < order.size(); i += kSampleInterval) {
-      sampled_steps.push_back(histograms_[order[i]]->values.size());
-    }
-    const std::size_t wanted = std::max(kPartSize, 2 * k_) / kSampleInterval;
-    const std::size_t fair_cost = wanted * wanted *
-                                  std::reduce(sampled_steps.begin(), sampled_steps.end()) /
-                                  sampled_steps.size();
-    std::vector<std::size_t> ends;
-    std::size_t members = 0;
-    std::size_t steps = 0;
-    for (std::size_t i = 0; i + 1 < sampled_steps.size(); ++i) {
-      steps += sampled_steps[i];
-      if (++members * steps < fair_cost) continue;
-      ends.push_back((i + 1) * kSampleInterval);
-      members = steps = 0;
-    }
-    ends.push_back(order.size());
-    return ends;
-  }
-
-  void join_part(std::span<const std::size_t> order, std::size_t first, std::size_t end) {
-    const std::size_t before = first - std::min(first, k_);
-    const std::size_t after = std::min(order.size(), end + k_);
-    for (std::size_t i = first; i < end; ++i) {
-      poll_();
-      // The closest on the curve come first, so that the rest can be given up early.
-      for (std::size_t j = i + 1; j < after; ++j) compare(order[i], order[j]);
-      for (std::size_t j = before; j < first; ++j) compare(order[i], order[j]);
-    }
-  }
-
-  void try_neighbours_of_neighbours() {
-    std::vector<std::size_t> tried_by(nearest_.size(), nearest_.size());
-    for (std::size_t position = 0; position < nearest_.size(); ++position) {
-      poll_();
-      std::vector<std::size_t> others;
-      for (const Neighbour& near : nearest_[position]) {
-        for (const Neighbour& next : nearest_[near.position]) {
-          if (std::exchange(tried_by[next.position], position) != position) {
-            others.push_back(next.position);
-          }
-        }
-      }
-      for (const std::size_t other : others) {
-        if (other != position) compare(position, other);
-      }
-    }
-  }
-
-  [[nodiscard]] double reach(std::size_t position) const {
-    return nearest_[position].size() < k_ ? 1 : nearest_[position].back().distance;
+    std::ranges::sort(others);
+    others.erase(std::unique(others.begin(), others.end()), others.end());
+    std::erase(others, position);
+    return others;
   }
 
   void compare(std::size_t a, std::size_t b) {
-    const double gap = distance(*histograms_[a], *histograms_[b], std::max(reach(a), reach(b)));
-    offer(a, {gap, b});
-    offer(b, {gap, a});
+    const double gap = distance(crowd_.histograms[a], crowd_.histograms[b],
+                                std::max(crowd_.reach(a), crowd_.reach(b)));
+    for (const Found& one : {Found{a, {gap, b}}, Found{b, {gap, a}}}) {
+      if (crowd_.offer(one.position, one.neighbour)) found_.push_back(one);
+    }
   }
 
-  void offer(std::size_t position, Neighbour neighbour) {
-    if (neighbour.distance > reach(position)) return;
-    std::vector<Neighbour>& nearest = nearest_[position];
-    const auto place = std::lower_bound(nearest.begin(), nearest.end(), neighbour);
-    if (place != nearest.end() && *place == neighbour) return;
-    nearest.insert(place, neighbour);
-    if (nearest.size() > k_) nearest.pop_back();
-  }
-
-  std::vector<const Histogram*> histograms_;
-  std::size_t k_;
-  Poll poll_;
-  std::vector<std::vector<Neighbour>> nearest_;
+  engine::Process& process_;
+  Crowd crowd_;
+  Neighbours given_;
+  Reply found_;
 };
+
+void run_tasks(engine::Leader& leader, Crowd& crowd,
+               const std::vector<NeighboursJob::Task>& tasks) {
+  engine::with_scratch_files(leader.process, [&] {
+    engine::Job<NeighboursJob> job(leader, crowd);
+    for (const NeighboursJob::Task& task : tasks)
+      job.add(task, task.positions.size() * kPartSize * kQuantiles);
+    job.run();
+    for (std::size_t task = 0; task < job.size(); ++task) {
+      for (const auto& [position, neighbour] : job.reply(task)) crowd.offer(position, neighbour);
+    }
+  });
+}
+
+void join(engine::Leader& leader, Crowd& crowd) {
+  std::vector<NeighboursJob::Task> parts;
+  for (const Positions& order : curves_through(crowd.histograms)) {
+    std::size_t first = 0;
+    for (const std::size_t end : part_ends(crowd.histograms, order, crowd.k)) {
+      Positions positions(&order[first], order.data() + std::min(order.size(), end + crowd.k));
+      positions.insert(positions.end(), &order[first - std::min(first, crowd.k)], &order[first]);
+      parts.push_back({std::move(positions), end - std::exchange(first, end)});
+    }
+  }
+  run_tasks(leader, crowd, parts);
+  // The parts of one curve have each position once.
+  for (std::size_t i = 0, positions = 0; i < parts.size(); ++i) {
+    parts[i].positions.resize(std::exchange(parts[i].own, 0));
+    if ((positions += parts[i].positions.size()) == crowd.histograms.size()) parts.resize(i + 1);
+  }
+  run_tasks(leader, crowd, parts);
+}
 
 }  // namespace
 
-std::vector<std::vector<Neighbour>> nearest_neighbours(std::span<const Histogram> histograms,
-                                                       std::size_t k, Poll poll) {
+Neighbours nearest_neighbours(engine::Leader& leader, std::vector<Histogram> histograms,
+                              std::size_t k) {
   if (histograms.empty()) return {};
   std::vector<std::size_t> order(histograms.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),
                    [&](std::size_t a, std::size_t b) { return histograms[a] < histograms[b]; });
-  std::vector<const Histogram*> different;
-  std::vector<std::vector<std::size_t>> twins;
+  // With very short lists there would be no neighbours' neighbours to try.
+  constexpr std::size_t kLeastKept = 10;
+  Crowd crowd{std::max(k, kLeastKept), {}, {}};
+  std::vector<Positions> twins;
   for (const std::size_t position : order) {
-    if (different.empty() || *different.back() != histograms[position]) {
-      different.push_back(&histograms[position]);
+    if (twins.empty() || crowd.histograms.back() != histograms[position]) {
+      crowd.histograms.push_back(std::move(histograms[position]));
       twins.emplace_back();
     }
     twins.back().push_back(position);
   }
+  crowd.nearest.resize(twins.size());
+  join(leader, crowd);
 
-  // With very short lists there would be no neighbours' neighbours to try.
-  constexpr std::size_t kLeastKept = 10;
-  std::vector<std::vector<Neighbour>> nearest_groups =
-      Join(std::move(different), std::max(k, kLeastKept), poll).run();
-  std::vector<std::vector<Neighbour>> nearest(histograms.size());
+  Neighbours nearest(order.size());
   for (std::size_t group = 0; group < twins.size(); ++group) {
-    nearest_groups[group].insert(nearest_groups[group].begin(), {0, group});
+    crowd.nearest[group].insert(crowd.nearest[group].begin(), {0, group});
     for (const std::size_t position : twins[group]) {
-      poll();
-      for (const Neighbour& near : nearest_groups[group]) {
+      leader.process.check_interrupts();
+      for (const Neighbour& near : crowd.nearest[group]) {
         for (const std::size_t other : twins[near.position]) {
           if (nearest[position].size() == k) break;
           if (other != position) nearest[position].push_back({near.distance, other});

@@ -10,6 +10,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "core/engine/model.h"
@@ -75,6 +76,7 @@ struct Histogram {
   std::vector<float> shares;
 
   auto operator<=>(const Histogram&) const = default;
+  static auto members(auto& self) { return std::tie(self.values, self.shares); }
 };
 
 // Exact up to kMostSteps distinct numbers, and off by less than 1 / kMostSteps beyond.

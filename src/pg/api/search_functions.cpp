@@ -1,5 +1,6 @@
 // The SQL functions of search: their arguments and their rows.
 #include <map>
+#include <numeric>
 
 #include "core/app/catalog/schemas.h"
 #include "core/app/naming.h"
@@ -16,6 +17,8 @@
 #include "pg/index/shred.h"
 #include "pg/index/stored_index.h"
 #include "pg/memory_returner.h"
+#include "pg/run/workers.h"
+#include "pg/settings.h"
 
 extern "C" {
 #include "access/xact.h"
@@ -175,28 +178,55 @@ void find_joinable(Call& call) {
   }
 }
 
+struct ColumnName {
+  std::string schema;
+  std::string table;
+  std::string column;
+};
+
+ColumnName name_at(search::ColumnAddress address) {
+  const auto [schema, table, column] = guarded([&] {
+    return std::array{get_namespace_name(get_rel_namespace(address.table)),
+                      get_rel_name(address.table),
+                      get_attname(address.table, address.attnum, true)};
+  });
+  const auto text = [](const char* name) { return name != nullptr ? name : ""; };
+  return {text(schema), text(table), text(column)};
+}
+
 void find_similar(Call& call) {
   const std::size_t k = count_argument(call, 0, "k", kMostNeighbours);
   const IndexTables tables(call.host.extension, false);
   StoredIndex index(tables);
   require_index(index);
-  std::vector<search::ColumnAddress> addresses;
+  std::vector<ColumnName> names;
   std::vector<search::Histogram> histograms;
   for (auto& [address, histogram] : index.readable_histograms()) {
-    addresses.push_back(address);
+    names.push_back(name_at(address));
     histograms.push_back(std::move(histogram));
   }
-  const auto nearest = search::nearest_neighbours(histograms, k, check_for_interrupts);
-  for (std::size_t i = 0; i < addresses.size(); ++i) {
+  app::PhaseClock clock;
+  TempFiles files;
+  Workers workers(files, clock, nullptr);
+  engine::Leader leader{files, workers, tuning_from_settings(), 1, {}};
+  const search::Neighbours nearest = search::nearest_neighbours(leader, std::move(histograms), k);
+  files.close();
+
+  std::vector<std::size_t> order(names.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(
+      order, {}, [&](std::size_t i) { return std::tie(names[i].schema, names[i].table); });
+  for (const std::size_t i : order) {
     int32 rank = 0;
     for (const search::Neighbour& neighbour : nearest[i]) {
-      const search::ColumnAddress other = addresses[neighbour.position];
       call.add_row(Fields{[&](auto visit) {
-        visit("relid", addresses[i].table);
-        visit("attnum", addresses[i].attnum);
+        visit("schema_name", names[i].schema);
+        visit("table_name", names[i].table);
+        visit("column_name", names[i].column);
         visit("rank", ++rank);
-        visit("other_relid", other.table);
-        visit("other_attnum", other.attnum);
+        visit("similar_schema", names[neighbour.position].schema);
+        visit("similar_table", names[neighbour.position].table);
+        visit("similar_column", names[neighbour.position].column);
         visit("distance", neighbour.distance);
       }});
     }
@@ -295,7 +325,7 @@ SPIND_FUNCTION(spind_joinable) {
   with_index([&] { find_joinable(call); });
 }
 
-SPIND_FUNCTION(spind_find_similar) {
+SPIND_FUNCTION(spind_similar) {
   with_index([&] { find_similar(call); });
 }
 

@@ -88,7 +88,7 @@ StepAnswer take_step(Ticket ticket, const StepCall& call) {
   const engine::Extent saved = scratch.begin_step(call.step);
   app::PhaseClock clock;
   Progress progress;
-  Workers workers(files, clock, progress);
+  Workers workers(files, clock, &progress);
   engine::Leader leader{files, workers, tuning_from_settings(), 1, {}};
   leader.tuning.seed = call.seed;
   NodeMail mail(call, scratch, files);

@@ -73,7 +73,7 @@ class TableScan final : public app::Scan {
   app::PhaseClock clock_;
   Progress progress_;
   TempFiles files_;
-  Workers workers_{files_, clock_, progress_};
+  Workers workers_{files_, clock_, &progress_};
   engine::Leader leader_{files_, workers_, tuning_from_settings(), 1, {}};
   std::optional<ClusterRun> cluster_;
   std::optional<Cache> cache_;

@@ -72,7 +72,7 @@ std::uint64_t take_part(TempFiles& files, Board& board, engine::Extent* slots,
 
 void Workers::enter_phase(engine::Phase phase, unsigned arity) {
   clock_.enter(phase);
-  progress_.enter(phase, arity);
+  if (progress_ != nullptr) progress_->enter(phase, arity);
 }
 
 void Workers::run(const engine::JobHeader& job, std::span<engine::Extent> slots,
@@ -83,9 +83,9 @@ void Workers::run(const engine::JobHeader& job, std::span<engine::Extent> slots,
   } else {
     Board board;
     init_board(board, job, files_, slots.size());
-    take_part(files_, board, slots.data(), &progress_);
+    take_part(files_, board, slots.data(), progress_);
   }
-  progress_.count(slots.size(), slots.size());
+  if (progress_ != nullptr) progress_->count(slots.size(), slots.size());
   clock_.add_divisible(app::PhaseClock::Clock::now() - start);
 }
 
@@ -112,7 +112,7 @@ void Workers::run_in_parallel(const engine::JobHeader& job, std::span<engine::Ex
   });
   most_launched_ = std::max(most_launched_, context->nworkers_launched);
 
-  tasks_by_workers_ += slots.size() - take_part(files_, *board, shared_slots, &progress_);
+  tasks_by_workers_ += slots.size() - take_part(files_, *board, shared_slots, progress_);
 
   guarded([&] {
     WaitForParallelWorkersToFinish(context);

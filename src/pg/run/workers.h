@@ -17,7 +17,8 @@ namespace spind::pg {
 
 class Workers : public engine::Scheduler {
  public:
-  Workers(TempFiles& files, app::PhaseClock& clock, Progress& progress)
+  // Work that is no run has no progress to show.
+  Workers(TempFiles& files, app::PhaseClock& clock, Progress* progress)
       : files_(files), clock_(clock), progress_(progress) {}
 
   void run(const engine::JobHeader& job, std::span<engine::Extent> slots,
@@ -33,7 +34,7 @@ class Workers : public engine::Scheduler {
 
   TempFiles& files_;
   app::PhaseClock& clock_;
-  Progress& progress_;
+  Progress* progress_;
   int most_launched_ = 0;
   std::uint64_t tasks_by_workers_ = 0;
 };

@@ -32,7 +32,7 @@ std::vector<KnownLink> known_links(Reader& reader, Oid table) {
   }
   for (const Evidence& row : reader.evidence()) {
     const double score = row.score.value_or(kMediumScore);
-    if (score < search::kLeastConfidence) continue;
+    if (score < search::kLeastConfidence || row.tally.total == 0) continue;
     add(row.relationship, row.is_suggested ? KnownLink::kSuggested : KnownLink::kDependency, score,
         row.tally.shown_coverage());
   }
@@ -43,8 +43,9 @@ std::vector<KnownLink> known_links(Reader& reader, Oid table) {
     for (const Result& result : results) {
       const Table* dep = reader.catalog().find(table);
       const bool is_whole = dep != nullptr && !dep->attnums_of(result.names.dep_columns).empty();
-      if (!is_whole || !result.fk_score || result.total == 0) continue;
-      add(result.sides.in_table_order(), KnownLink::kDependency, std::max(*result.fk_score, 1e-6),
+      if (!is_whole || result.total == 0) continue;
+      // The ranking has passed over it, so it only lends its count to what sketches find.
+      add(result.sides.in_table_order(), KnownLink::kDependency, search::kLeastConfidence / 100,
           result.coverage);
     }
   }
