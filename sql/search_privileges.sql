@@ -15,7 +15,7 @@ SET search_path = bank;
 CREATE TABLE accounts (id int PRIMARY KEY, secret text);
 CREATE TABLE cards (number int PRIMARY KEY, holder text);
 CREATE TABLE owns (account_id int REFERENCES accounts, card int REFERENCES cards);
-CREATE TABLE guesses (id int, secret text);
+CREATE TABLE guesses (account_id int, secret text);
 INSERT INTO accounts SELECT i, 's' || i FROM generate_series(1, 10) i;
 INSERT INTO cards SELECT 100 + i, 'h' || i FROM generate_series(1, 10) i;
 INSERT INTO owns SELECT i, 100 + i FROM generate_series(1, 10) i;
@@ -28,7 +28,7 @@ SELECT 'sketches', string_agg(table_name || '.' || column_name, ' ' ORDER BY tab
 FROM "Far Away".spind_sketches
 UNION ALL
 SELECT 'joinable', string_agg(ref_table || '.' || ref_columns[1], ' ')
-FROM unnest('{id,secret}'::text[]) name, "Far Away".spind_joinable('guesses', ARRAY[name])
+FROM unnest('{account_id,secret}'::text[]) name, "Far Away".spind_joinable('guesses', ARRAY[name])
 UNION ALL
 SELECT 'domains', string_agg(columns::text, ' ') FROM "Far Away".spind_domains
 UNION ALL

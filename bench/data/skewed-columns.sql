@@ -5,4 +5,3 @@ SELECT format('CREATE TABLE m%s AS SELECT %s FROM generate_series(1, 400) i', t,
                                      ELSE '%1$s * 37 + abs(hashint4extended(i, %1$s) %% 8) * 100 AS c%2$s' END,
                                 20 * t + c, c), ', '))
 FROM generate_series(1, 500) t, generate_series(1, 20) c GROUP BY t \gexec
-SELECT FROM spind_index('public');

@@ -40,8 +40,19 @@ time_search() {
     plan_query "search, $1 keys, example $((place + 1))" "
       SELECT count(sql) FROM (SELECT $1 FROM examples.examples OFFSET $place LIMIT 1) e, spind_search($1);"
   done
+  [[ $1 != named ]] || plan_query "search, values that all tables have" \
+    "SELECT count(sql) FROM spind_search('{\"id\": 1, \"x\": [{\"id\": 2, \"y\": [{\"quantity\": 3}]}]}');"
   measure
   report "search, $1, slowest, seconds" "$(slowest)" '<=' 1
+}
+
+time_similar() {
+  use_database skewed_columns template0 sql -f "$data/skewed-columns.sql"
+  quietly sql -c "SELECT spind.spind_index('public')"
+  plan "spind_similar, one process" run_query spind.max_workers=0 'SELECT count(*) FROM spind_similar(5);'
+  plan "spind_similar, two" run_query spind.max_workers=1 'SELECT count(*) FROM spind_similar(5);'
+  measure
+  report "skewed columns, one process / two" "${medians[0]} / $seconds" '>=' 1.7
 }
 
 judge_search() {
@@ -56,6 +67,7 @@ judge_search() {
 
 case_search() {
   local tables
+  time_similar
   tables=$(calculate "4 * int(2500 * ($SCALE < 1 ? $SCALE : 1))")
   use_database "lake_$tables" template0 \
     sql --set=tables="$tables" -f "$data/lake.sql" -f "$data/lake-examples.sql"

@@ -1,5 +1,6 @@
-// Compares the search by example with the greedy baseline of Zhang, Chen and Ives, which joins only
-// the best matches of each level.  The tables are like those of data/lake.sql, but lie in memory.
+// Compares the shortlist of a search with the greedy baseline of Zhang, Chen and Ives, which joins
+// only the best matches of each level.  The tables are like those of data/lake.sql, but lie in
+// memory.
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -7,7 +8,7 @@
 
 #include "core/engine/token_maker.h"
 #include "core/search/domains.h"
-#include "core/search/search.h"
+#include "core/search/shortlist.h"
 
 namespace spind::search {
 namespace {
@@ -132,10 +133,11 @@ struct Family {
       line_rows.insert(line_rows.end(), {row, row + orders[1].tokens.size()});
     }
     std::string name = "a";
+    std::size_t lists = 0;
     const auto relation = [&](std::size_t parent, const Table& table,
                               std::initializer_list<int> columns,
                               const std::vector<std::size_t>& rows) {
-      Relation cut{name, parent, &table != &parties, rows.size(), {}};
+      Relation cut{name, parent, lists++, rows.size(), {}};
       for (const int column : columns) {
         std::vector<Token> tokens;
         tokens.reserve(rows.size());
@@ -167,7 +169,7 @@ class Greedy final : public Space {
   std::optional<double> match(std::size_t relation, TableId table) override {
     return all_.match(relation, table);
   }
-  std::span<const TableId> neighbours(TableId table) override { return all_.neighbours(table); }
+  std::vector<TableId> neighbours(TableId table) override { return all_.neighbours(table); }
   std::optional<double> join(std::size_t relation, TableId parent, TableId child) override {
     return all_.join(relation, parent, child);
   }
@@ -206,7 +208,7 @@ void compare(std::size_t families) {
   };
   std::vector<Method> methods{{"correlated", 0}, {"greedy, 40", 40}, {"greedy, 20", 20}};
   for (const auto& [sources, example] : examples) {
-    ExampleSearch search(lake, example, kNoTable, links);
+    Shortlist search(lake, example, kNoTable, links);
     for (Method& method : methods) {
       Greedy greedy(search, method.width);
       const std::vector<Mapping> found =

@@ -28,11 +28,15 @@ prints([qw(joinable players team_id -k 1)], qr/^ *1 +1\.00  sketch +public\.team
 prints([qw(joinable players name)], qr/\ANo indexed column/, 'which may find nothing');
 
 my $script = prints([ 'search', $example, '--top=1' ],
-    qr/\A-- 1\. score 0\.\d\d: public\.teams, public\.players; no column for line\\.*break\nSELECT /, 'search')->{out};
+    qr/\A-- 1\. score 0\.\d\d, reproduced 0\.66: public\.teams, public\.players; no column for line\\.*break\nSELECT /, 'search')->{out};
 like($node->safe_psql('postgres', $script), qr/"p": \["Player 3", "Player 6"\], "t": "Team 1"/, 'psql runs its output');
 append_to_file("$folder/example.json", "\xEF\xBB\xBF$example\r\n");
 is(spind('search', "$folder/example.json", '-k1')->{out}, $script, 'a file, as Windows saves it');
 is_deeply(decode_json(spind(qw(search -t two_teams --format json))->{out})->[0]{tables}, ['teams'], 'a view');
+
+my $locker = hold('LOCK teams');
+prints([ 'search', '{"t": "Team 1"}' ], qr/\A-- 1\. score 0\.\d\d, not tried: public\.teams$/m, 'it does not wait for a locked table');
+$locker->quit;
 
 append_to_file("$folder/wide.json", "\xFF\xFE{\0}\0");
 fails_with([ 'search', "$folder/wide.json" ], qr/file .* holds a zero byte\n.*UTF-16\./, 'UTF-16');

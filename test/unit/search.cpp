@@ -1,6 +1,4 @@
 // The search's shortcuts against plain enumeration, on seeded random inputs.
-#include "core/search/search.h"
-
 #include <gtest/gtest.h>
 
 #include <map>
@@ -10,7 +8,9 @@
 
 #include "core/search/domains.h"
 #include "core/search/joinable.h"
+#include "core/search/shortlist.h"
 #include "core/search/similar.h"
+#include "memory_host.h"
 
 namespace spind::search {
 namespace {
@@ -138,7 +138,7 @@ struct RandomSpace final : Space {
     const auto found = matches.find({relation, table});
     return found == matches.end() ? std::nullopt : std::optional(found->second);
   }
-  std::span<const TableId> neighbours(TableId /*table*/) override { return everything; }
+  std::vector<TableId> neighbours(TableId /*table*/) override { return everything; }
   std::optional<double> join(std::size_t relation, TableId parent, TableId child) override {
     const auto found = joins.find({relation, parent, child});
     return found == joins.end() ? std::nullopt : std::optional(found->second);
@@ -234,7 +234,9 @@ TEST(Search, TopKOfRealScoresEqualsEnumeration) {
     Example example;
     for (int relation = 0, count = 1 + dice.below(3); relation < count; ++relation) {
       const auto parent = static_cast<std::size_t>(relation == 0 ? 0 : dice.below(relation));
-      example.push_back({RandomIndex::name(dice), parent, dice.below(2) == 0, 3, {}});
+      const std::size_t list =
+          relation == 0 || dice.below(2) == 0 ? example.size() : example[parent].list;
+      example.push_back({RandomIndex::name(dice), parent, list, 3, {}});
       for (int fields = 1 + dice.below(3); fields > 0; --fields) {
         example.back().fields.push_back({RandomIndex::name(dice), {summary_of(dice.numbers(3))}});
       }
@@ -242,36 +244,35 @@ TEST(Search, TopKOfRealScoresEqualsEnumeration) {
     const auto table = [&] { return static_cast<TableId>(1 + dice.below(kTables)); };
     const auto column = [&] { return Attnums{static_cast<std::int16_t>(1 + dice.below(4))}; };
     std::vector<Link> links(12);
-    for (Link& link : links)
-      link = {table(), column(), table(), column(), dice.share(), dice.share()};
-    ExampleSearch search(index, example, kNoTable, links);
+    for (Link& link : links) link = {table(), column(), table(), column(), dice.share()};
+    Shortlist search(index, example, kNoTable, links);
     results += expect_exhaustive(search, kTables, 1 + dice.below(8));
   }
   EXPECT_GT(results, 100U);
 }
 
-TEST(Search, JoinableEqualsExactContainment) {
+TEST(Search, JoinableSkipsOnlyWhatCannotEnter) {
+  std::size_t results = 0;
   for (unsigned seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     RandomIndex index(dice, 12);
     const Column& query = index.columns[dice.below(48)];
     const std::set<int> own(index.values[query.address].begin(), index.values[query.address].end());
-    std::vector<double> exact;
-    for (const auto& entry : index.values) {
+    const std::vector<Joinable> all = find_joinable(index, {&query, 1}, {}, 48);
+    const std::vector<Joinable> best = find_joinable(index, {&query, 1}, {}, 2);
+    ASSERT_EQ(best.size(), std::min<std::size_t>(2, all.size()));
+    EXPECT_TRUE(std::ranges::is_sorted(all, std::greater{}, &Joinable::confidence));
+    for (std::size_t i = 0; i < best.size(); ++i, ++results) {
+      const ColumnAddress place{best[i].table, best[i].attnums[0]};
       const auto shared = std::ranges::count_if(
-          own, [&](int value) { return std::ranges::count(entry.second, value) > 0; });
-      if (shared == 0 || entry.first == query.address || !index.may_read(entry.first)) continue;
-      exact.push_back(static_cast<double>(shared) / static_cast<double>(own.size()));
+          own, [&](int value) { return std::ranges::count(index.values[place], value) > 0; });
+      EXPECT_EQ(place, (ColumnAddress{all[i].table, all[i].attnums[0]}));
+      EXPECT_TRUE(index.may_read(place));
+      EXPECT_EQ(best[i].containment, static_cast<double>(shared) / static_cast<double>(own.size()));
     }
-    std::ranges::sort(exact, std::greater());
-    exact.resize(std::min<std::size_t>(exact.size(), 5));
-    std::vector<double> found;
-    for (const Joinable& joinable : find_joinable(index, {&query, 1}, {}, 5)) {
-      found.push_back(joinable.containment);
-    }
-    EXPECT_EQ(found, exact);
   }
+  EXPECT_GT(results, 30U);
 }
 
 TEST(Search, SamplesEstimateLargeColumns) {
@@ -315,7 +316,11 @@ TEST(Search, NeighboursAreNearlyAlwaysTheNearest) {
   for (Histogram& histogram : histograms) {
     histogram = summary_of(dice.numbers(1 + dice.below(30))).sketch.histogram;
   }
-  const auto nearest = nearest_neighbours(histograms, kK, carry_on);
+  engine::MemoryHost host;
+  engine::Leader leader{host, host, {.processes = 1}, 1, {}};
+  const Neighbours nearest = nearest_neighbours(leader, histograms, kK);
+  leader.tuning = {.processes = 3, .min_parallel_values = 0};
+  EXPECT_EQ(nearest_neighbours(leader, histograms, kK), nearest);
   std::size_t hits = 0;
   for (std::size_t own = 0; own < 100; ++own) {
     std::vector<double> all;

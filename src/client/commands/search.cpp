@@ -28,8 +28,11 @@ std::string describe_query(const Row& query, Speller& names) {
     tables[i] = names.quoted(schemas.at(i)) + '.' + names.quoted(tables[i]);
   }
   const std::string unmatched = join(query.list("unmatched"), ", ");
-  return subst("%s. score %s: %s%s", query.text("rank"), rounded(query["score"], 2).value_or(""),
-               join(tables, ", "), unmatched.empty() ? "" : "; no column for " + unmatched);
+  const std::optional<std::string> reproduced = truncated(query["reproduced"], 2);
+  return subst("%s. score %s, %s: %s%s", query.text("rank"),
+               rounded(query["score"], 2).value_or(""),
+               reproduced ? "reproduced " + *reproduced : "not tried", join(tables, ", "),
+               unmatched.empty() ? "" : "; no column for " + unmatched);
 }
 
 }  // namespace
@@ -66,7 +69,7 @@ int joinable(Service& service, const Options& options) {
                                 "basis",
                                 "direction",
                                 {"columns", Holds::kText, columns}},
-                               "No indexed column holds any of these values."));
+                               "No indexed column is a likely join."));
 }
 
 int search(Service& service, const Options& options) {

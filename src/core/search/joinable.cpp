@@ -97,8 +97,12 @@ class Finder {
     std::vector<Option> options;
     std::map<std::pair<TableId, Attnums>, std::size_t> places;
     for (std::size_t i = 0; i < known_.size(); ++i) {
-      if (places.try_emplace({known_[i].table, known_[i].attnums}, options.size()).second)
-        options.push_back({known_[i].table, known_[i].attnums, 1, i, known_[i].confidence});
+      const Joinable& join = known_[i];
+      const auto [place, is_new] = places.try_emplace({join.table, join.attnums}, options.size());
+      if (is_new) options.push_back({join.table, join.attnums, 1, i, join.confidence});
+      // Rejected, though the columns may also be known the other way round.
+      if (join.confidence == 0 && options[place->second].judged < kLeastConfidence)
+        options[place->second].judged = 0;
     }
     for (auto first = members_.begin(); first != members_.end();) {
       index_.poll();

@@ -12,14 +12,13 @@ constexpr std::size_t kLongestRoute = 3;
 // To one table, but for direct ones.
 constexpr std::size_t kMostRoutes = 6;
 
-// Every longer sequence of ids contains a shorter one, and all tables share days and amounts.
+// Every longer sequence of ids contains a shorter one, and all tables share some amounts.
 bool is_distinctive(const Outline& values) {
   constexpr double kFewest = 3;
   constexpr double kSparse = 0.01;
-  if (values.distinct < kFewest) return false;
-  if (values.range) return values.range->is_whole && values.distinct < kSparse * values.range->high;
-  return values.value_class != model::type::kTimestamp &&
-         values.value_class != model::type::kTimestamptz;
+  return values.distinct >= kFewest &&
+         (!values.range ||
+          (values.range->is_whole && values.distinct < kSparse * values.range->high));
 }
 
 }  // namespace
@@ -33,7 +32,8 @@ double guess_confidence(Labels& labels, const Column& a, const Column& b) {
   if (names(a, b) || names(b, a)) return 0.45;
   if (have_same_subject(labels.column(a.name), labels.column(b.name))) return has_key ? 0.4 : 0.3;
   if (!is_distinctive(a.outline) || !is_distinctive(b.outline)) return 0;
-  return has_key ? 0.2 : a.outline.range ? 0 : 0.15;
+  const bool is_text = !a.outline.range && a.outline.value_class < engine::kFirstOtherClass;
+  return has_key ? 0.2 : is_text ? 0.15 : 0;
 }
 
 Route between(const Route& from, const Route& to) {
@@ -51,11 +51,12 @@ void Links::add(Link link) {
   if (!routes_.empty()) routes_.clear();
 }
 
-bool Links::has(const Link& link) const {
+bool Links::has_no_use_for(const Link& link) const {
   const auto steps = steps_.find(link.dep);
   return steps != steps_.end() && std::ranges::any_of(steps->second, [&](const Step& step) {
-           return step.to() == link.ref && step.exit() == link.dep_attnums &&
-                  step.entry() == link.ref_attnums;
+           return step.exit() == link.dep_attnums &&
+                  ((step.to() == link.ref && step.entry() == link.ref_attnums) ||
+                   (link.may_be_accident() && !step.link->may_be_accident()));
          });
 }
 
@@ -71,8 +72,9 @@ const Links::Routes& Links::routes_from(TableId table) {
       for (const Step& step : steps_[route.empty() ? table : route.back().to()]) {
         const bool turns_back = !route.empty() && (step == route.back().reversed() ||
                                                    (step.is_down && !route.back().is_down));
-        const bool is_sure = step.link->confidence >= kLeastConfidence;
-        if (turns_back || step.link->confidence == 0 || (!is_sure && length > 1)) continue;
+        if (turns_back || step.link->confidence == 0 ||
+            (step.link->may_be_accident() && length > 1))
+          continue;
         longer.emplace_back(route).push_back(step);
       }
     }
@@ -82,7 +84,7 @@ const Links::Routes& Links::routes_from(TableId table) {
       std::vector<Route>& known = routes[route.back().to()];
       if (length > 1 && known.size() >= kMostRoutes) continue;
       known.push_back(route);
-      if (route[0].link->confidence >= kLeastConfidence) level.push_back(std::move(route));
+      if (!route[0].link->may_be_accident()) level.push_back(std::move(route));
     }
   }
   return routes;

@@ -11,6 +11,8 @@
 
 namespace spind::search {
 
+inline constexpr double kLeastConfidence = 0.05;
+
 // Columns that reference a key.
 struct Link {
   TableId dep = kNoTable;
@@ -21,10 +23,9 @@ struct Link {
   // guess.
   double confidence = 1;
   bool is_one_to_one = false;
-};
 
-// Below this, a dependency is an accident.
-inline constexpr double kLeastConfidence = 0.05;
+  [[nodiscard]] bool may_be_accident() const { return confidence < kLeastConfidence; }
+};
 
 // The confidence in a join of two columns that nobody has judged, if all the values of one are in
 // the other.  Zero where that may well be an accident.
@@ -58,7 +59,8 @@ class Links {
   using Routes = std::map<TableId, std::vector<Route>>;
 
   void add(Link link);
-  [[nodiscard]] bool has(const Link& link) const;
+  // Whether it is known, or may be an accident and its columns have a better link.
+  [[nodiscard]] bool has_no_use_for(const Link& link) const;
 
   // A route goes down and then up.  Rows that only share a parent have little to do with each
   // other.  Valid until a link is added.

@@ -65,7 +65,7 @@ inline double route_score(const Route& route) {
 // Nesting suggests a join, and so pays for most of a route's first step.  The name is that of a
 // joining column against the relation's.  A route fits an array if it leads to many rows.
 inline double nesting_score(const Route& route, double name, bool fits_shape) {
-  return route.empty() ? -0.05 : 0.05 + 0.05 * name - (fits_shape ? 0 : 0.25);
+  return route.empty() ? -0.1 : 0.05 + 0.05 * name - (fits_shape ? 0 : 0.25);
 }
 
 }  // namespace spind::search

@@ -21,12 +21,20 @@ double perfect_score(const Example& example) {
   return score;
 }
 
-// Only the example can speak for such a join.
-bool may_be_accident(const Plan& plan) {
-  return std::ranges::any_of(plan.parts, [](const Part& part) {
-    return std::ranges::any_of(
-        part.route, [](const Step& step) { return step.link->confidence < kLeastConfidence; });
-  });
+// Only the example can speak for a link that may be an accident.  It must then have values at both
+// its ends, and all must be reproduced.
+bool is_credible(const Answer& answer) {
+  const auto gives_a_field = [&](std::size_t part) {
+    return std::ranges::count(answer.columns, part, &Pairing::part) > 0;
+  };
+  for (std::size_t part = 1; part < answer.plan.parts.size(); ++part) {
+    const auto& [relation, table, from, route] = answer.plan.parts[part];
+    if (!route.empty() && route[0].link->may_be_accident() &&
+        !(answer.reproduced == 1 && gives_a_field(part) && gives_a_field(from))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 class Searcher {
@@ -66,8 +74,8 @@ class Searcher {
       if (!answer) continue;
       answer->score += shortlist_.join_score(answer->plan);
       has_found_values_ = has_found_values_ || answer->reproduced > 0;
-      if (answer->reproduced == 1 || !may_be_accident(answer->plan)) keep(*answer);
-      if (answer->reproduced == 1) {
+      if (is_credible(*answer)) keep(*answer);
+      if (answer->reproduced == 1 && is_credible(*answer)) {
         promise_kept_ = std::max(promise_kept_.value_or(promise), promise);
       } else {
         shortlist_.add_other_routes(open, plan, promise, best_score_);

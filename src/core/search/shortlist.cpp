@@ -9,6 +9,8 @@
 namespace spind::search {
 namespace {
 
+// An example that fits more tables than this says too little to choose among them.
+constexpr std::size_t kMostMatches = 3000;
 // Links are guessed from sketches between this many of each relation's best matches.
 constexpr std::size_t kGuessedMatches = 5;
 constexpr std::size_t kMostReadForGuesses = 100;
@@ -78,12 +80,12 @@ void Shortlist::guess_links(TableId dep, TableId ref, double least) {
   }
   for (const auto& [confidence, columns] : pairs) {
     const auto [column, key] = columns;
-    Link link{dep, {column->address.attnum}, ref, {key->address.attnum}};
-    if (links_.has(link)) continue;
+    Link link{dep, {column->address.attnum}, ref, {key->address.attnum}, confidence};
+    if (links_.has_no_use_for(link)) continue;
     std::vector<Sketch> sketches = index_.sketches_of(std::array{column->address, key->address});
     const double share =
         containment({column->outline, std::move(sketches[0])}, key->outline, sketches[1].sample);
-    link.confidence = confidence * share;
+    link.confidence *= share;
     if (share >= kLeastGuessedContainment) add_link(std::move(link));
   }
 }
@@ -95,8 +97,11 @@ std::vector<Candidate> Shortlist::candidates(std::size_t relation) {
 }
 
 std::optional<double> Shortlist::match(std::size_t relation, TableId table) {
+  if (matched_.size() == kMostMatches && !matched_.contains({relation, table})) return std::nullopt;
   const double score = matcher_.match(relation, table).score;
-  return score > 0 ? std::optional(score) : std::nullopt;
+  if (score == 0) return std::nullopt;
+  matched_.emplace(relation, table);
+  return score;
 }
 
 std::vector<TableId> Shortlist::neighbours(TableId table) {

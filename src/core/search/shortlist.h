@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
-#include <span>
+#include <set>
 #include <vector>
 
 #include "core/search/plan.h"
@@ -57,6 +57,7 @@ class Shortlist final : public Space {
   TableId own_table_;
   Matcher matcher_;
   Links links_;
+  std::set<std::pair<std::size_t, TableId>> matched_;
 };
 
 }  // namespace spind::search

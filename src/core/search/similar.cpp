@@ -96,10 +96,10 @@ Positions part_ends(std::span<const Histogram> histograms, const Positions& orde
   return ends;
 }
 
-// Histograms that all differ, and the nearest that are known of each.
+// The nearest that are known of some histograms, which all differ.
 struct Crowd {
   std::size_t k = 0;
-  std::vector<Histogram> histograms;
+  engine::Extent histograms;
   Neighbours nearest;
 
   [[nodiscard]] double reach(std::size_t position) const {
@@ -140,7 +140,10 @@ class NeighboursJob {
   using Reply = std::vector<Found>;
 
   NeighboursJob(engine::Workspace& workspace, Crowd crowd)
-      : process_(workspace.process), crowd_(std::move(crowd)), given_(crowd_.nearest) {}
+      : process_(workspace.process),
+        crowd_(std::move(crowd)),
+        given_(crowd_.nearest),
+        histograms_(engine::load<std::vector<Histogram>>(process_, crowd_.histograms)) {}
 
   Reply run(const Task& task) {
     for (std::size_t i = 0; i < (task.own > 0 ? task.own : task.positions.size()); ++i) {
@@ -173,8 +176,8 @@ class NeighboursJob {
   }
 
   void compare(std::size_t a, std::size_t b) {
-    const double gap = distance(crowd_.histograms[a], crowd_.histograms[b],
-                                std::max(crowd_.reach(a), crowd_.reach(b)));
+    const double gap =
+        distance(histograms_[a], histograms_[b], std::max(crowd_.reach(a), crowd_.reach(b)));
     for (const Found& one : {Found{a, {gap, b}}, Found{b, {gap, a}}}) {
       if (crowd_.offer(one.position, one.neighbour)) found_.push_back(one);
     }
@@ -183,6 +186,7 @@ class NeighboursJob {
   engine::Process& process_;
   Crowd crowd_;
   Neighbours given_;
+  std::vector<Histogram> histograms_;
   Reply found_;
 };
 
@@ -199,23 +203,25 @@ void run_tasks(engine::Leader& leader, Crowd& crowd,
   });
 }
 
-void join(engine::Leader& leader, Crowd& crowd) {
+// One curve after the other, so that every process knows what the last has found.
+Neighbours join(engine::Leader& leader, const std::vector<Histogram>& histograms, std::size_t k) {
+  engine::Spool spool(leader.process);
+  Crowd crowd{k, engine::save(spool, histograms), Neighbours(histograms.size())};
+  spool.flush();
   std::vector<NeighboursJob::Task> parts;
-  for (const Positions& order : curves_through(crowd.histograms)) {
+  for (const Positions& order : curves_through(histograms)) {
+    parts.clear();
     std::size_t first = 0;
-    for (const std::size_t end : part_ends(crowd.histograms, order, crowd.k)) {
-      Positions positions(&order[first], order.data() + std::min(order.size(), end + crowd.k));
-      positions.insert(positions.end(), &order[first - std::min(first, crowd.k)], &order[first]);
+    for (const std::size_t end : part_ends(histograms, order, k)) {
+      Positions positions(&order[first], order.data() + std::min(order.size(), end + k));
+      positions.insert(positions.end(), &order[first - std::min(first, k)], &order[first]);
       parts.push_back({std::move(positions), end - std::exchange(first, end)});
     }
+    run_tasks(leader, crowd, parts);
   }
+  for (NeighboursJob::Task& part : parts) part.positions.resize(std::exchange(part.own, 0));
   run_tasks(leader, crowd, parts);
-  // The parts of one curve have each position once.
-  for (std::size_t i = 0, positions = 0; i < parts.size(); ++i) {
-    parts[i].positions.resize(std::exchange(parts[i].own, 0));
-    if ((positions += parts[i].positions.size()) == crowd.histograms.size()) parts.resize(i + 1);
-  }
-  run_tasks(leader, crowd, parts);
+  return std::move(crowd.nearest);
 }
 
 }  // namespace
@@ -227,26 +233,25 @@ Neighbours nearest_neighbours(engine::Leader& leader, std::vector<Histogram> his
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),
                    [&](std::size_t a, std::size_t b) { return histograms[a] < histograms[b]; });
-  // With very short lists there would be no neighbours' neighbours to try.
-  constexpr std::size_t kLeastKept = 10;
-  Crowd crowd{std::max(k, kLeastKept), {}, {}};
+  std::vector<Histogram> different;
   std::vector<Positions> twins;
   for (const std::size_t position : order) {
-    if (twins.empty() || crowd.histograms.back() != histograms[position]) {
-      crowd.histograms.push_back(std::move(histograms[position]));
+    if (different.empty() || different.back() != histograms[position]) {
+      different.push_back(std::move(histograms[position]));
       twins.emplace_back();
     }
     twins.back().push_back(position);
   }
-  crowd.nearest.resize(twins.size());
-  join(leader, crowd);
 
+  // With very short lists there would be no neighbours' neighbours to try.
+  constexpr std::size_t kLeastKept = 10;
+  Neighbours nearest_groups = join(leader, different, std::max(k, kLeastKept));
   Neighbours nearest(order.size());
   for (std::size_t group = 0; group < twins.size(); ++group) {
-    crowd.nearest[group].insert(crowd.nearest[group].begin(), {0, group});
+    nearest_groups[group].insert(nearest_groups[group].begin(), {0, group});
     for (const std::size_t position : twins[group]) {
       leader.process.check_interrupts();
-      for (const Neighbour& near : crowd.nearest[group]) {
+      for (const Neighbour& near : nearest_groups[group]) {
         for (const std::size_t other : twins[near.position]) {
           if (nearest[position].size() == k) break;
           if (other != position) nearest[position].push_back({near.distance, other});

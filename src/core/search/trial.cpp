@@ -81,6 +81,12 @@ class Trial {
   [[nodiscard]] std::size_t list_of(std::size_t part) const {
     return example_[plan_.parts[part].relation].list;
   }
+  // The first part that shows the same row.
+  [[nodiscard]] std::size_t row_of(std::size_t part) const {
+    std::size_t first = 0;
+    while (list_of(first) != list_of(part) || lookups_[first] != lookups_[part]) ++first;
+    return first;
+  }
   [[nodiscard]] RowPool::Value cell(const Seat& seat, std::int16_t attnum) const {
     const Attnums& columns = pool_.columns_of(plan_.parts[seat.part].table);
     const auto column = std::ranges::lower_bound(columns, attnum);
@@ -215,8 +221,7 @@ class Trial {
     columns_.clear();
     for (std::size_t part = 0; part < plan_.parts.size(); ++part) {
       const auto& [relation, table, from, route] = plan_.parts[part];
-      std::size_t row = 0;
-      while (list_of(row) != list_of(part) || lookups_[row] != lookups_[part]) ++row;
+      const std::size_t row = row_of(part);
       std::map<std::pair<const Field*, std::int16_t>, FieldEvidence> sketched;
       for (const Pairing& pairing : matcher_.match(relation, table).pairings)
         sketched[{pairing.field, pairing.attnum}] = pairing.evidence;
@@ -266,17 +271,21 @@ class Trial {
           fields += static_cast<double>(example_[inner].fields.size()) + 1;
         }
         evidence.field_scores += fields * field_score(column->evidence);
-        ++evidence.used_columns;
         // A null shows only that the table has room for the field.
         if (!field->is_null() || column->evidence.name > 0) answer.columns.push_back(*column);
       }
       double columns = 0;
-      for (const Part& part : plan_.parts) {
-        if (part.relation != relation) continue;
-        const TableEvidence its = matcher_.evidence_for(relation, part.table);
+      for (std::size_t part = 0; part < plan_.parts.size(); ++part) {
+        const TableId table = plan_.parts[part].table;
+        if (plan_.parts[part].relation != relation) continue;
+        const TableEvidence its = matcher_.evidence_for(relation, table);
         evidence.name = std::max(evidence.name, its.name);
         evidence.new_rows = std::max(evidence.new_rows, its.new_rows);
-        columns += static_cast<double>(pool_.columns_of(part.table).size());
+        evidence.used_columns +=
+            static_cast<double>(std::ranges::count_if(columns_, [&](const Pairing& column) {
+              return column.part == part || column.row == part;
+            }));
+        columns += static_cast<double>(pool_.columns_of(table).size());
       }
       evidence.used_columns /= std::max(columns, 1.0);
       answer.score += table_score(evidence);

@@ -75,7 +75,8 @@ class Writer {
   std::string condition(const Step& step, const Strings& exit, const Strings& entry) {
     const search::Link& link = *step.link;
     return plan::all_equal(bound(reader_, {link.dep, link.dep_attnums, link.ref, link.ref_attnums}),
-                           step.is_down ? entry : exit, step.is_down ? exit : entry);
+                           step.is_down ? entry : exit, step.is_down ? exit : entry) +
+           (link.may_be_accident() ? " /* only the example speaks for this join */" : "");
   }
 
   // At most one row for each key, also where no index sees to that.

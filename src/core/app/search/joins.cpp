@@ -33,8 +33,9 @@ std::vector<KnownLink> known_links(Reader& reader, Oid table) {
   for (const Evidence& row : reader.evidence()) {
     const double score = row.score.value_or(kMediumScore);
     if (score < search::kLeastConfidence || row.tally.total == 0) continue;
-    add(row.relationship, row.is_suggested ? KnownLink::kSuggested : KnownLink::kDependency, score,
-        row.tally.shown_coverage());
+    // A runner-up may be an accident.
+    add(row.relationship, row.is_suggested ? KnownLink::kSuggested : KnownLink::kDependency,
+        row.is_suggested ? score : score * search::kLeastConfidence, row.tally.shown_coverage());
   }
   if (table != 0) {
     reader.load({table});
