@@ -52,7 +52,7 @@ Matcher::Matcher(Index& index, const Example& example)
     WantedRelation& wanted = relations_.emplace_back(WantedRelation{&relation, {}});
     for (const Field& field : relation.fields) {
       wanted.fields.push_back({&field, &labels_.column(field.name), fields++});
-      wanted.least_score += field.readings.empty() ? 0 : kLeastScorePerField;
+      wanted.nulls += field.is_null() ? 1 : 0;
     }
   }
   probe_domains(fields);
@@ -161,12 +161,17 @@ TableEvidence Matcher::evidence_for(std::size_t relation, TableId table) {
 double Matcher::score_of(std::size_t relation, TableId table, double field_scores,
                          std::size_t pairs) {
   const std::span<const Column> columns = columns_of(table);
-  if (field_scores <= std::min(relations_[relation].least_score, kScoreThatSuffices) ||
+  const WantedRelation& wanted = relations_[relation];
+  const double valued = static_cast<double>(wanted.fields.size()) - wanted.nulls;
+  if (field_scores <= std::min(valued * kLeastScorePerField, kScoreThatSuffices) ||
       columns[0].table_rows == 0)
     return 0;
   TableEvidence evidence = evidence_for(relation, table);
-  evidence.field_scores = field_scores;
-  evidence.used_columns = static_cast<double>(pairs) / columns.back().address.attnum;
+  const double width = columns.back().address.attnum;
+  const double nulls = std::min(wanted.nulls, width);
+  evidence.field_scores =
+      field_scores + nulls * field_score({.agreement = 1, .surprise = kSurpriseOfNull});
+  evidence.used_columns = std::min(1.0, (static_cast<double>(pairs) + nulls) / width);
   return table_score(evidence);
 }
 

@@ -62,7 +62,7 @@ class Matcher {
   struct WantedRelation {
     const Relation* relation;
     std::vector<Wanted> fields;
-    double least_score = 0;  // of its fields together
+    double nulls = 0;  // fields
     std::vector<Candidate> candidates{};
     std::unordered_map<TableId, std::vector<float>> field_bounds{};
   };

@@ -11,8 +11,10 @@ constexpr std::size_t kMostPassedRows = 1000;
 
 }  // namespace
 
-RowPool::Value RowPool::value_of(const Strings& spellings) {
+RowPool::Value RowPool::value_of(Strings spellings) {
   if (spellings.empty()) return 0;
+  if (const std::string& text = spellings[0]; text.ends_with(' '))
+    spellings.push_back(text.substr(0, text.find_last_not_of(' ') + 1));
   auto value = static_cast<Value>(spellings_.size());
   for (const std::string& text : spellings) {
     if (const auto known = values_.find(text); known != values_.end()) value = known->second;
@@ -34,7 +36,10 @@ std::optional<RowPool::Rows> RowPool::fetch(const Fetch& fetch) {
   Rows rows;
   for (const Tables::Cells& cells : *fetched) {
     Row row;
-    for (const auto& cell : cells) row.cells.push_back(cell ? value_of({*cell}) : 0);
+    for (const auto& cell : cells) {
+      row.cells.push_back(cell ? value_of({*cell}) : 0);
+      row.lengths.push_back(cell ? cell->size() : 0);
+    }
     std::ranges::sort(row.sorted = row.cells);
     const auto [kept, is_new] = known.rows.insert(std::move(row));
     if (is_new) known.by_key.clear();

@@ -48,6 +48,8 @@ class RowPool {
   struct Row {
     Values cells;
     Values sorted;
+    // Of the cells' texts, which tell the spellings of one value apart.
+    std::vector<std::size_t> lengths;
 
     auto operator<=>(const Row&) const = default;
   };
@@ -56,7 +58,8 @@ class RowPool {
   explicit RowPool(Tables& tables) : tables_(tables) {}
 
   const Attnums& columns_of(TableId table) { return tables_.columns_of(table); }
-  Value value_of(const Strings& spellings);
+  // Trailing blanks make no other value.
+  Value value_of(Strings spellings);
 
   Rows seek(TableId table, const std::vector<Test>& wishes);
   // The rows that a route leads to: of those read so far, or after reading more.

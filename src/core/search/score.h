@@ -31,6 +31,11 @@ inline double surprise_of(double rarity, double excess) {
   return (0.4 + 0.6 * rarity) / (1 + 0.02 * std::log2(excess));
 }
 
+// Of a null, which shows only that a table has room for its field.
+inline constexpr double kSurpriseOfNull = 0.2;
+// Of a value whose type JSON lacks, and which sketches therefore miss.
+inline constexpr double kSurpriseOfOther = 0.7;
+
 inline double field_score(const FieldEvidence& evidence) {
   const double score = (0.1 * evidence.overlap + 0.6 * evidence.agreement) * evidence.surprise +
                        0.3 * evidence.name + 0.1 * evidence.distribution * (1 - evidence.agreement);

@@ -21,6 +21,16 @@ double perfect_score(const Example& example) {
   return score;
 }
 
+double score_if_joined_rightly(const Answer& answer) {
+  double score = answer.score;
+  for (const Pairing& column : answer.columns) {
+    FieldEvidence hoped = column.evidence;
+    hoped.agreement = std::max(hoped.agreement, hoped.overlap);
+    score += field_score(hoped) - field_score(column.evidence);
+  }
+  return score;
+}
+
 // Only the example can speak for a link that may be an accident.  It must then have values at both
 // its ends, and all must be reproduced.
 bool is_credible(const Answer& answer) {
@@ -78,7 +88,8 @@ class Searcher {
       if (answer->reproduced == 1 && is_credible(*answer)) {
         promise_kept_ = std::max(promise_kept_.value_or(promise), promise);
       } else {
-        shortlist_.add_other_routes(open, plan, promise, best_score_);
+        shortlist_.add_other_routes(open, plan, std::max(promise, score_if_joined_rightly(*answer)),
+                                    best_score_);
         shortlist_.add_lookups(open, *answer, best_score_);
       }
     }

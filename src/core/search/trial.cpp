@@ -87,10 +87,15 @@ class Trial {
     while (list_of(first) != list_of(part) || lookups_[first] != lookups_[part]) ++first;
     return first;
   }
-  [[nodiscard]] RowPool::Value cell(const Seat& seat, std::int16_t attnum) const {
-    const Attnums& columns = pool_.columns_of(plan_.parts[seat.part].table);
-    const auto column = std::ranges::lower_bound(columns, attnum);
-    return column == columns.end() ? 0 : seat.at->cells[column - columns.begin()];
+
+  // Among the cells of a row.
+  [[nodiscard]] std::size_t place_of(const Pairing& pairing) const {
+    const Attnums& columns = pool_.columns_of(plan_.parts[pairing.part].table);
+    return std::ranges::lower_bound(columns, pairing.attnum) - columns.begin();
+  }
+  [[nodiscard]] bool agrees(const Seat& seat, const Pairing& pairing) const {
+    return seat.part == pairing.part &&
+           seat.at->cells[place_of(pairing)] == values_.at(pairing.field)[seat.row];
   }
 
   // The most selective first, and the rows that may be expected to meet them all.
@@ -161,10 +166,7 @@ class Trial {
     std::map<std::size_t, Rows> by_relation;
     for (const Seat& seat : seats) {
       if (columns_.empty()) by_relation[plan_.parts[seat.part].relation].push_back(seat.at);
-      for (const Pairing& column : columns_) {
-        agreeing += column.part == seat.part &&
-                    cell(seat, column.attnum) == values_.at(column.field)[seat.row];
-      }
+      for (const Pairing& column : columns_) agreeing += agrees(seat, column) ? 1 : 0;
     }
     for (const auto& [relation, rows] : by_relation)
       agreeing += count_shared(sorted_[relation][seats[0].row], rows);
@@ -206,13 +208,21 @@ class Trial {
     return all;
   }
 
-  // The seats at which the column has the field's value, and those at which both are null.
-  [[nodiscard]] std::pair<double, double> count_equal(const Pairing& pairing) const {
-    std::pair<double, double> equal;
-    const Values& values = values_.at(pairing.field);
+  // The seats at which a column agrees with a field.
+  struct Agreement {
+    double values = 0;
+    double nulls = 0;
+    double respelled = 0;  // among the values
+  };
+  [[nodiscard]] Agreement count_equal(const Pairing& pairing) const {
+    Agreement equal;
     for (const Seat& seat : seats_) {
-      if (seat.part == pairing.part && cell(seat, pairing.attnum) == values[seat.row])
-        ++(values[seat.row] != 0 ? equal.first : equal.second);
+      if (!agrees(seat, pairing)) continue;
+      const bool is_null = values_.at(pairing.field)[seat.row] == 0;
+      ++(is_null ? equal.nulls : equal.values);
+      if (!is_null &&
+          seat.at->lengths[place_of(pairing)] != pairing.field->values[seat.row][0].size())
+        ++equal.respelled;
     }
     return equal;
   }
@@ -229,8 +239,8 @@ class Trial {
         poll_();
         for (const std::int16_t attnum : pool_.columns_of(table)) {
           const auto known = sketched.find({field, attnum});
-          // Sketches miss the types that JSON lacks.
-          const FieldEvidence unknown{.surprise = field->is_null() ? 0.2 : 0.7};
+          const FieldEvidence unknown{.surprise =
+                                          field->is_null() ? kSurpriseOfNull : kSurpriseOfOther};
           Pairing pairing{field, attnum, known == sketched.end() ? unknown : known->second, part,
                           row};
           pairing.evidence.agreement = agreement_of(pairing);
@@ -242,12 +252,12 @@ class Trial {
   }
 
   [[nodiscard]] double agreement_of(const Pairing& pairing) const {
-    const auto [values, nulls] = count_equal(pairing);
+    const auto [values, nulls, respelled] = count_equal(pairing);
     const bool has_values = !pairing.field->is_null();
-    const double agreement =
-        has_values && values == 0
-            ? 0
-            : (values + nulls) / std::max<double>(1, values_.at(pairing.field).size());
+    const double agreement = has_values && values == 0
+                                 ? 0
+                                 : (values + nulls - respelled / 100) /
+                                       std::max<double>(1, values_.at(pairing.field).size());
     return is_thorough_ ? agreement : std::max(agreement, pairing.evidence.overlap / 2);
   }
 
@@ -264,7 +274,7 @@ class Trial {
         if (column == columns_.end() && field->is_container()) continue;
         wanted += std::ranges::count_if(values_[field], std::identity{});
         if (column == columns_.end()) continue;
-        found += count_equal(*column).first;
+        found += count_equal(*column).values;
         double fields = field->is_container() ? 0 : 1;
         for (std::size_t inner = field->first_inside; inner < field->end_inside; ++inner) {
           is_inside[inner] = true;

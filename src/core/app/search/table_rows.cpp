@@ -21,8 +21,9 @@ constexpr std::size_t kMostBytesOfColumn = std::size_t{16} << 20;
 constexpr std::size_t kNeededWishes = 3;
 constexpr Oid kFirstUserType = 16384;
 
+// As a document would have it, but for trailing zeros.
 std::string spelled(const Operand& operand, const std::string& source) {
-  return operand.is_number() || operand.is(TypeClass::kText)
+  return operand.is_number() || operand.is(type::kText) || operand.is(type::kVarchar)
              ? plan::as_text(operand, source)
              : subst("(to_jsonb(%s) #>> '{}')", for_json(operand, source));
 }
@@ -66,7 +67,8 @@ class Picker {
       }
       if (literals.empty()) continue;
       terms.push_back(subst("%s IN (%s)",
-                            (is_typed ? plan::in_class : spelled)(operand, name_of(attnum)),
+                            (is_typed || operand.is(TypeClass::kText) ? plan::in_class : spelled)(
+                                operand, name_of(attnum)),
                             join({literals.begin(), literals.end()}, ", ")));
     }
     return terms.empty() ? "" : '(' + join(terms, " OR ") + ')';
@@ -140,9 +142,12 @@ Attnums readable_columns(Reader& reader, Oid id) {
 
 }  // namespace
 
-// Turning another type into JSON would call any cast that its owner has defined.
+// Turning another type into JSON would call any cast that its owner has defined.  A composite
+// type's is never used.
 std::string for_json(const Operand& operand, const std::string& source) {
-  return operand.type->id < kFirstUserType
+  const auto is_built_in = [](Oid type) { return type < kFirstUserType; };
+  const Type& type = *operand.type;
+  return is_built_in(type.id) || (type.kind == 'c' && std::ranges::all_of(type.fields, is_built_in))
              ? source
              : subst("CASE WHEN %1 IS DISTINCT FROM NULL THEN pg_catalog.concat(%1) END", source);
 }
