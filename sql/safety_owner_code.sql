@@ -52,6 +52,16 @@ SET spind.min_parallel_values = 0;
 SELECT count(*) FROM spind_discover('tenant');
 SELECT count(*) FROM spind_discover('tenant', compare => 'text');
 SELECT dep_table, dep_columns, ref_table FROM spind_discover(tables => '{through, parent}');
+-- Nor does a query that joins them, or a search.
+SELECT count(*) FROM spind_index('tenant');
+SELECT spind_declare('child', '{code}', 'parent') AS declared \gset
+\c
+SELECT count(*) FROM public.spind_orphans(:declared);
+SELECT count(public.spind_retract(:declared));
+\c
+SELECT tables, reproduced FROM public.spind_search('{"a": 12, "b": "sad", "c": 24}', 1);
+\c
+SELECT reproduced FROM public.spind_search_table('tenant.through', 1);
 -- The trap does work.
 \c
 SELECT count(*) FROM tenant.parent;

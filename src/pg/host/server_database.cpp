@@ -3,6 +3,7 @@
 #include "pg/catalog/citus.h"
 #include "pg/catalog/privileges.h"
 #include "pg/datums.h"
+#include "pg/read/cursor.h"
 #include "pg/session.h"
 #include "pg/settings.h"
 #include "pg/spi.h"
@@ -107,7 +108,7 @@ std::vector<model::Strings> run_query(std::span<const Oid> tables, const std::st
   std::vector<model::Strings> rows;
   with_settings({kSafeSearchPath, {"row_security", "off"}, {"extra_float_digits", "1"}}, [&] {
     with_spi([&] {
-      guarded([&] { SPI_execute(sql.c_str(), true, 0); });
+      with_safe_planning(sql, [&] { guarded([&] { SPI_execute(sql.c_str(), true, 0); }); });
       visit_rows([&](std::span<const char*> cells) {
         rows.push_back(
             model::spell_each(cells, [](const char* cell) { return cell != nullptr ? cell : ""; }));

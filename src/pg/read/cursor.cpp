@@ -12,14 +12,19 @@
 #include "pg/session.h"
 
 extern "C" {
+#include "access/htup_details.h"
 #include "access/tableam.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_inherits.h"
 #include "executor/spi.h"
 #include "executor/tstoreReceiver.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
 #include "tcop/pquery.h"
+#include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
+#include "utils/syscache.h"
 }
 
 namespace spind::pg {
@@ -29,7 +34,10 @@ constexpr std::uint64_t kRowsPerBatch = 1024;
 
 planner_hook_type next_planner_hook = nullptr;
 
-// Set while a cursor on anything but a view is being opened.
+// Has only the rights of PUBLIC, as no role has this number.
+constexpr Oid kNobody = 1;
+
+// Set while one of our queries is being planned.  A scan's table is known beforehand.
 struct Planning {
   const char* query = nullptr;
   Oid relid = InvalidOid;
@@ -37,15 +45,43 @@ struct Planning {
 };
 Planning planning;
 
+struct ForgetPlanning {
+  ~ForgetPlanning() { planning = {}; }
+};
+
+// The one owner of the query's tables who is no superuser.  Nothing if there is none, or a view.
+Oid least_owner_in(Query* query) {
+  List* tables = NIL;
+  List* others = NIL;
+  bool has_row_security = false;
+  extract_query_dependencies(reinterpret_cast<Node*>(query), &tables, &others, &has_row_security);
+  Oid least = InvalidOid;
+  for (int i = 0; i < list_length(tables); ++i) {
+    if (get_rel_relkind(list_nth_oid(tables, i)) == RELKIND_VIEW) return InvalidOid;
+    const List* tree = find_all_inheritors(list_nth_oid(tables, i), NoLock, nullptr);
+    for (int k = 0; k < list_length(tree); ++k) {
+      HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(list_nth_oid(tree, k)));
+      if (!HeapTupleIsValid(row)) continue;
+      const Oid owner = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relowner;
+      ReleaseSysCache(row);
+      if (!superuser_arg(owner)) least = least == InvalidOid || least == owner ? owner : kNobody;
+    }
+  }
+  return least;
+}
+
 PlannedStmt* plan_as_owner(Query* query, const char* text, int options, ParamListInfo parameters) {
   const planner_hook_type plan =
       next_planner_hook != nullptr ? next_planner_hook : standard_planner;
   if (planning.query == nullptr || text == nullptr || strcmp(text, planning.query) != 0) {
     return plan(query, text, options, parameters);
   }
-  const Planning expected = std::exchange(planning, {});
-  // Our lock does not stop a schema from being renamed.
-  if (linitial_node(RangeTblEntry, query->rtable)->relid != expected.relid) {
+  Planning expected = std::exchange(planning, {});
+  if (!OidIsValid(expected.relid)) {
+    expected.owner = least_owner_in(query);
+    if (!OidIsValid(expected.owner)) return plan(query, text, options, parameters);
+  } else if (linitial_node(RangeTblEntry, query->rtable)->relid != expected.relid) {
+    // Our lock does not stop a schema from being renamed.
     ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
             errmsg("a schema was renamed while spind was reading its tables"));
   }
@@ -102,9 +138,7 @@ Portal open_cursor(const RelationFacts& relation, const std::string& query, Acce
   // Planning a view runs code of others than its owner, which must not gain the owner's rights.
   if (relation.kind == RELKIND_VIEW) return open_portal(query);
 
-  struct Forget {
-    ~Forget() { planning = {}; }
-  } const forget;
+  const ForgetPlanning forget;
   planning = {query.c_str(), relation.relid, relation.owner};
   Portal portal = nullptr;
   // Selecting from a partitioned table ignores the grants and policies of its partitions.
@@ -223,6 +257,12 @@ Obstacle lock_and_read(ScanTarget& target, const std::vector<std::string>& names
 }  // namespace
 
 void install_cursor_hook() { next_planner_hook = std::exchange(planner_hook, plan_as_owner); }
+
+void with_safe_planning(const std::string& query, const std::function<void()>& action) {
+  const ForgetPlanning forget;
+  planning = {query.c_str()};
+  action();
+}
 
 void with_fixed_printing(const std::function<void()>& action) {
   with_settings(app::kFixedPrinting, action);

@@ -22,6 +22,10 @@ namespace spind::pg {
 // Installs the planner hook, which does nothing to any other query.
 void install_cursor_hook();
 
+// The action runs this query on any tables, which is then planned with no rights that one of their
+// owners lacks.
+void with_safe_planning(const std::string& query, const std::function<void()>& action);
+
 void with_fixed_printing(const std::function<void()>& action);
 
 enum class Access : std::uint8_t {
