@@ -63,10 +63,33 @@ SELECT reproduced, sql ~ 'is_new' FROM spind_search('{"a": "Device 2", "is_new":
 -- Types that JSON lacks, and containers that are one column.
 SELECT first('{"a": "\\x00000007", "b": "10.0.0.7", "c": ["tag 7", "any"], "d": {"rack": {"row": 907}}}');
 
+SELECT first('{"address": "10.0.0.7"}');
+SELECT sql ~ 't1.tags' FROM spind_search('{"a": "Device 7", "tags": ["any", "tag 7"]}', 1);
+-- A name finds its column though others have the value too, and a table's title though none has.
+SELECT sql FROM spind_search('{"ports": 2}', 1);
+SELECT tables, sql ~ 't1.name' FROM spind_search('{"site": "Elsewhere", "devices": [{"name": "Device 4"}]}', 1);
+-- A list whose rows all lie beyond those that are tried.
+SELECT tables FROM spind_search((
+    SELECT jsonb_agg(jsonb_build_object('a', 'Site 1')) || '{"a": "Site 2", "b": [{"name": "Device 1", "c": null}]}'
+    FROM generate_series(1, 20)), 1);
+
 -- Neither a link table nor a parent with duplicates multiplies rows.
 SELECT first('{"a": "Site 1", "b": [{"c": "Staff 2"}]}');
 SELECT first('{"a": "Part 2", "b": {"c": "Acme"}}');
 SELECT sql FROM spind_search('{"a": "Part 2", "c": "Acme"}', 1);
+
+-- Only one of the duplicates shows, so what they differ in is not reproduced.
+UPDATE vendors SET title = 'Acme Ltd' WHERE ctid = (SELECT min(ctid) FROM vendors);
+SELECT reproduced FROM spind_search('{"a": "Part 2", "title": "Acme"}', 1);
+-- Rows are grouped as the key compares them.
+CREATE TABLE racks (code char(4) PRIMARY KEY, name text);
+CREATE TABLE shelves (rack varchar REFERENCES racks, name text);
+INSERT INTO racks VALUES ('r1', 'Rack 1'), ('r2', 'Rack 2');
+INSERT INTO shelves VALUES ('r1', 'Shelf 1'), ('r1  ', 'Shelf 2'), ('r2', 'Shelf 3');
+SELECT tables_read FROM spind_index('net');
+SELECT first('{"a": "Rack 1", "b": ["Shelf 1", "Shelf 2"]}');
+-- A table on the way is not the row.
+SELECT first('{"region": "South", "staff": ["Staff 2"]}');
 
 -- Flat examples: up a chain, past a table, across a link table, and within an array.
 SELECT first('{"a": "Cable 4a", "b": "Device 4", "c": "Site 1"}');
@@ -91,6 +114,12 @@ SELECT ref_table, ref_columns, basis, direction FROM spind_joinable('sites', '{i
 SELECT count(spind_reject(id)) FROM spind_fk_suggestions WHERE dep_table = 'devices' AND dep_columns = '{site_id}';
 SELECT ref_table, ref_columns FROM spind_joinable('sites', '{id}');
 SELECT first('{"a": "Site 1", "b": [{"c": "Device 4"}]}');
+
+-- A route with more rows than are read is followed from its other end.
+INSERT INTO staff SELECT i, 'Staff ' || i FROM generate_series(4, 3000) i;
+INSERT INTO duties SELECT 3, i FROM generate_series(4, 3000) i;
+SELECT tables_read FROM spind_index('net');
+SELECT tables, reproduced FROM spind_search('{"a": "Site 3", "b": ["Staff 2998", "Staff 2999", "Staff 3000"]}', 1);
 
 -- A large table is tried only through an index.
 CREATE TABLE events AS SELECT 'Event ' || i AS title FROM generate_series(1, 510000) i;

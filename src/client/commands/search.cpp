@@ -63,13 +63,15 @@ int joinable(Service& service, const Options& options) {
                  join(spell_each(place.list("ref_columns"), quoted), ", "));
   };
   const auto containment = [](const Row& place) { return truncated(place["containment"], 2); };
-  return print(options, render(options, places,
-                               {"rank",
-                                {"containment", Holds::kNumber, containment},
-                                "basis",
-                                "direction",
-                                {"columns", Holds::kText, columns}},
-                               "No indexed column is a likely join."));
+  return print(
+      options,
+      render(options, places,
+             {"rank",
+              {"containment", Holds::kNumber, containment},
+              "basis",
+              "direction",
+              {"columns", Holds::kText, columns}},
+             "No indexed column is a likely join. After a discovery, \"spind explain\" says why."));
 }
 
 int search(Service& service, const Options& options) {

@@ -56,10 +56,21 @@ inline bool have_same_subject(const Label& a, const Label& b) {
   return a.subject != 0 && a.subject == b.subject;
 }
 
+// As "site" is for "dcim_site".
+inline bool is_short_for(const Label& a, const Label& b) {
+  return !a.words.empty() && a.words.size() < b.words.size() &&
+         std::equal(a.words.rbegin(), a.words.rend(), b.words.rbegin());
+}
+
+inline bool names_table(const Label& column, const Label& table) {
+  return have_same_subject(column, table) || is_short_for(column, table);
+}
+
 // From 0 to 1.
 inline double similarity(const Label& a, const Label& b) {
   if (a.text != 0 && a.text == b.text) return a.subject == 0 ? 0.7 : 1;
   if (have_same_subject(a, b)) return 0.9;
+  if (is_short_for(a, b) || is_short_for(b, a)) return 0.6;
   std::ptrdiff_t shared = 0;
   for (const std::size_t word : a.words) shared += std::ranges::count(b.words, word) > 0 ? 1 : 0;
   if (shared == 0) return 0;

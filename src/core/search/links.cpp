@@ -26,7 +26,7 @@ bool is_distinctive(const Outline& values) {
 double guess_confidence(Labels& labels, const Column& a, const Column& b) {
   const auto names = [&](const Column& column, const Column& key) {
     return key.outline.is_unique() &&
-           have_same_subject(labels.column(column.name), labels.table(key.table_name));
+           names_table(labels.column(column.name), labels.table(key.table_name));
   };
   const bool has_key = a.outline.is_unique() || b.outline.is_unique();
   if (names(a, b) || names(b, a)) return 0.45;
@@ -54,9 +54,11 @@ void Links::add(Link link) {
 bool Links::has_no_use_for(const Link& link) const {
   const auto steps = steps_.find(link.dep);
   return steps != steps_.end() && std::ranges::any_of(steps->second, [&](const Step& step) {
-           return step.exit() == link.dep_attnums &&
-                  ((step.to() == link.ref && step.entry() == link.ref_attnums) ||
-                   (link.may_be_accident() && !step.link->may_be_accident()));
+           if (step.exit() != link.dep_attnums) return false;
+           if (!step.link->may_be_accident() && link.may_be_accident()) return true;
+           const bool is_outdone =
+               step.link->confidence > 0 && step.link->may_be_accident() && !link.may_be_accident();
+           return step.to() == link.ref && step.entry() == link.ref_attnums && !is_outdone;
          });
 }
 

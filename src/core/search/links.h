@@ -22,7 +22,8 @@ struct Link {
   // 1 for a declared or accepted key, 0 for a rejected one, and else the ranking's score or a
   // guess.
   double confidence = 1;
-  bool is_one_to_one = false;
+  bool is_one_to_one = false;  // by an index
+  double null_share = 0;
 
   [[nodiscard]] bool may_be_accident() const { return confidence < kLeastConfidence; }
 };
@@ -59,7 +60,7 @@ class Links {
   using Routes = std::map<TableId, std::vector<Route>>;
 
   void add(Link link);
-  // Whether it is known, or may be an accident and its columns have a better link.
+  // Whether it is known as well already, or may be an accident and its columns have a better link.
   [[nodiscard]] bool has_no_use_for(const Link& link) const;
 
   // A route goes down and then up.  Rows that only share a parent have little to do with each

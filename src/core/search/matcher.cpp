@@ -9,7 +9,7 @@ namespace spind::search {
 namespace {
 
 constexpr std::size_t kProbesPerField = 16;
-// For values that a sampled column can say nothing about.
+// Where sketches can say nothing, as a column is sampled or JSON lacks its type.
 constexpr double kAgreementIfUnseen = 0.5;
 // One flag among many fields is no match.  But a flat example may have most of them elsewhere.
 constexpr double kLeastScorePerField = 0.1;
@@ -22,6 +22,10 @@ double rarity_of(const Outline& values) {
     return std::min(1.0, std::log2(largest + 1) / 20);
   }
   return values.value_class == kBooleanClass ? 0 : 1;
+}
+
+bool is_wording(const Outline& values) {
+  return values.value_class == engine::kTextClass && !values.range;
 }
 
 bool ranges_meet(const Outline& a, const Outline& b) {
@@ -64,6 +68,8 @@ Matcher::Matcher(Index& index, const Example& example)
     index_.poll();
     const std::vector<Offered> table = offer(columns_of(columns_[first].address.table));
     for (std::size_t relation = 0; relation < example.size(); ++relation) bound(relation, table);
+    if (const Label& name = *table[0].table_label; !name.words.empty())
+      table_words_.insert(name.words.back());
     first += table.size();
   }
 }
@@ -100,13 +106,29 @@ const Column* Matcher::column_at(ColumnAddress address) const {
   return column != columns_.end() && column->address == address ? &*column : nullptr;
 }
 
+bool Matcher::is_namesake(const Field& container, ColumnAddress address) {
+  const Column* column = column_at(address);
+  return column != nullptr && column->outline.value_class >= engine::kFirstOtherClass &&
+         similarity(labels_.column(container.name), labels_.column(column->name)) == 1;
+}
+
+bool Matcher::names_a_table(const Column& column) {
+  const Label& name = labels_.column(column.name);
+  return !name.words.empty() && table_words_.contains(name.words.back());
+}
+
 std::vector<Matcher::Offered> Matcher::offer(std::span<const Column> table) {
   const Label* table_label = &labels_.table(table[0].table_name);
   std::vector<Offered> offered;
   offered.reserve(table.size());
+  const auto title = std::ranges::find_if(table, [](const Column& column) {
+    return is_wording(column.outline) &&
+           2 * column.outline.distinct > static_cast<double>(column.table_rows);
+  });
   for (const Column& column : table) {
     const auto bounds = overlap_bounds_.find(column.domain);
     offered.push_back({&column, &labels_.column(column.name), table_label,
+                       &column == std::to_address(title),
                        bounds == overlap_bounds_.end() ? nullptr : bounds->second.data()});
   }
   return offered;
@@ -116,18 +138,31 @@ FieldEvidence Matcher::compare(const Wanted& wanted, const Offered& offered, con
   const Outline& column = offered.column->outline;
   const double name = similarity(*wanted.label, *offered.label);
   const double most = offered.overlap_bounds == nullptr ? 0 : offered.overlap_bounds[wanted.number];
-  FieldEvidence best{.name = name, .is_same_class = wanted.field->readings.empty()};
+  // {"artist": "AC/DC"} names the table.  It means the title, and no artist_id.
+  const double table_name = similarity(*wanted.label, *offered.table_label);
+  const bool is_null = wanted.field->is_null();
+  FieldEvidence best{
+      .name = is_null || name == 1 || column.value_class >= engine::kFirstOtherClass ? name : 0,
+      .is_same_class = is_null};
+  const auto is_read_so = [&](const Summary& reading) {
+    return reading.outline.value_class == column.value_class;
+  };
+  if (!is_null && best.is_named() && column.value_class >= engine::kFirstOtherClass &&
+      std::ranges::none_of(wanted.field->readings, is_read_so))
+    best.agreement = kAgreementIfUnseen;
   for (const Summary& reading : wanted.field->readings) {
     const Outline& field = reading.outline;
     const bool is_same_class = field.value_class == column.value_class;
+    const double its_name =
+        offered.is_title && is_wording(field) ? std::max(name, table_name) : name;
     const bool may_be_alike =
         is_same_class && field.value_class == engine::kNumberClass && ranges_meet(field, column);
-    if ((name == 0 && most == 0 && !may_be_alike) ||
+    if ((its_name == 0 && most == 0 && !may_be_alike) ||
         !engine::comparable(field.value_class, column.value_class)) {
       continue;
     }
     const double excess = column.distinct / field.distinct;
-    FieldEvidence evidence{.name = name,
+    FieldEvidence evidence{.name = its_name,
                            .overlap = std::min(most, excess),
                            .agreement = std::min(most, excess),
                            .distribution = may_be_alike ? 1.0 : 0.0,
@@ -142,10 +177,11 @@ FieldEvidence Matcher::compare(const Wanted& wanted, const Offered& offered, con
       if (may_be_alike)
         evidence.distribution -= distance(reading.sketch.histogram, sketch->histogram);
     }
-    // {"artist": "AC/DC"} names the table.
-    if (evidence.overlap > 0)
-      evidence.name = std::max(name, similarity(*wanted.label, *offered.table_label) / 2);
-    if (field_score(evidence) > field_score(best)) best = evidence;
+    if (evidence.overlap > 0 && (is_wording(column) || column.is_unique()))
+      evidence.name = std::max(its_name, table_name / 2);
+    const bool is_unfit =
+        is_wording(field) && column.value_class == engine::kNumberClass && evidence.overlap == 0;
+    if (!is_unfit && field_score(evidence) > field_score(best)) best = evidence;
   }
   return best;
 }

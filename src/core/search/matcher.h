@@ -9,6 +9,7 @@
 #include <map>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -51,6 +52,10 @@ class Matcher {
   // Empty, or null, for what is not in the index.  They may not be readable.
   [[nodiscard]] std::span<const Column> columns_of(TableId table) const;
   [[nodiscard]] const Column* column_at(ColumnAddress address) const;
+  // Whether a column that may hold a container has its name.
+  bool is_namesake(const Field& container, ColumnAddress address);
+  // Whether the column's name points to any table.
+  bool names_a_table(const Column& column);
   Labels& labels() { return labels_; }
 
  private:
@@ -71,6 +76,7 @@ class Matcher {
     const Column* column;
     const Label* label;
     const Label* table_label;
+    bool is_title;                 // it is what the table's rows are called
     const double* overlap_bounds;  // by field number; null if its domain shares no value
   };
 
@@ -84,7 +90,8 @@ class Matcher {
   Index& index_;
   Labels labels_;
   std::vector<WantedRelation> relations_;
-  std::vector<Column> columns_;  // in the order of their addresses
+  std::unordered_set<std::size_t> table_words_;  // the last of each name
+  std::vector<Column> columns_;                  // in the order of their addresses
   std::unordered_map<DomainId, std::vector<double>> overlap_bounds_;
   std::map<std::pair<std::size_t, TableId>, Match> matches_;
 };

@@ -1,6 +1,7 @@
 // The tables that an example's fields come from, and how they are joined.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -42,6 +43,10 @@ struct Answer {
   // The share of the example's tried values that were found in rows that join as the plan says.
   // Nothing if not all its tables could be read.
   std::optional<double> reproduced{};
+
+  [[nodiscard]] bool takes_from(std::size_t part) const {
+    return std::ranges::count(columns, part, &Pairing::part) > 0;
+  }
 };
 
 }  // namespace spind::search

@@ -11,10 +11,42 @@ constexpr std::size_t kMostPassedRows = 1000;
 
 }  // namespace
 
+std::size_t RowPool::count_shared(const Values& values, const Rows& rows) {
+  std::size_t shared = 0;
+  for (auto run = std::ranges::upper_bound(values, 0U); run != values.end();) {
+    const auto end = std::upper_bound(run, values.end(), *run);
+    std::ptrdiff_t cells = 0;
+    for (const Row* row : rows) {
+      const auto [first, last] = std::equal_range(row->sorted.begin(), row->sorted.end(), *run);
+      cells += last - first;
+    }
+    shared += std::min(cells, end - std::exchange(run, end));
+  }
+  return shared;
+}
+
+RowPool::RowPool(Tables& tables, const Example& example) : tables_(tables) {
+  for (const Relation& relation : example) {
+    std::vector<Values>& rows = of_relations_.emplace_back(example[relation.list].owners.size());
+    for (const Field* field : relation.fields_and_containers()) {
+      Values& values = of_fields_[field];
+      for (Values& row : rows)
+        row.push_back(values.emplace_back(value_of(field->values.at(values.size()))));
+    }
+    for (Values& row : rows) std::ranges::sort(row);
+  }
+}
+
+// Trailing blanks make no other value, and a day is its midnight.
 RowPool::Value RowPool::value_of(Strings spellings) {
+  constexpr std::string_view kMidnight = "T00:00:00";
   if (spellings.empty()) return 0;
-  if (const std::string& text = spellings[0]; text.ends_with(' '))
-    spellings.push_back(text.substr(0, text.find_last_not_of(' ') + 1));
+  for (std::size_t i = spellings.size(); i-- > 0;) {
+    const std::string text = spellings[i];
+    if (text.ends_with(' ')) spellings.push_back(text.substr(0, text.find_last_not_of(' ') + 1));
+    if (text.ends_with(kMidnight))
+      spellings.push_back(text.substr(0, text.size() - kMidnight.size()));
+  }
   auto value = static_cast<Value>(spellings_.size());
   for (const std::string& text : spellings) {
     if (const auto known = values_.find(text); known != values_.end()) value = known->second;
@@ -26,7 +58,7 @@ RowPool::Value RowPool::value_of(Strings spellings) {
   return value;
 }
 
-std::optional<RowPool::Rows> RowPool::fetch(const Fetch& fetch) {
+std::optional<RowPool::Rows> RowPool::fetch(Fetch& fetch) {
   const auto fetched = tables_.fetch(fetch);
   if (!fetched) {
     ++failures_;
@@ -49,7 +81,8 @@ std::optional<RowPool::Rows> RowPool::fetch(const Fetch& fetch) {
 }
 
 RowPool::Rows RowPool::seek(TableId table, const std::vector<Test>& wishes) {
-  return fetch({table, {}, wishes, kMostWishedRows}).value_or(Rows{});
+  Fetch wanted{table, {}, wishes, kMostWishedRows};
+  return fetch(wanted).value_or(Rows{});
 }
 
 RowPool::Values RowPool::key_in(const Row& row, TableId table, const Attnums& attnums) {
@@ -93,9 +126,7 @@ RowPool::Rows RowPool::follow(Rows rows, const Route& route, const std::vector<T
     std::set<std::pair<Attnums, Values>> missing;
     for (const Row* row : rows) {
       std::pair key(step.entry(), key_in(*row, step.from(), step.exit()));
-      const bool is_known = known.complete.contains(key) ||
-                            (!step.fans_out() && entered_by(step).contains(key.second));
-      if (!key.second.empty() && !is_known && missing.size() < kMostPassedRows)
+      if (!key.second.empty() && !known.complete.contains(key) && missing.size() < kMostPassedRows)
         missing.insert(std::move(key));
     }
     if (!missing.empty()) {
@@ -109,6 +140,7 @@ RowPool::Rows RowPool::follow(Rows rows, const Route& route, const std::vector<T
       }
       const std::optional<Rows> found = fetch(wanted);
       if (found && found->size() < wanted.limit) known.complete.merge(missing);
+      if (!missing.empty() && wanted.wishes.empty()) ++cuts_;
     }
     rows = joined(std::move(rows), {step});
   }

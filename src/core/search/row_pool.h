@@ -37,8 +37,8 @@ class Tables {
 
   // Ascending.
   virtual const Attnums& columns_of(TableId table) = 0;
-  // Nothing if it would cost too much, or fails.
-  virtual std::optional<std::vector<Cells>> fetch(const Fetch& fetch) = 0;
+  // Nothing if it would cost too much, or fails.  It may lower the limit.
+  virtual std::optional<std::vector<Cells>> fetch(Fetch& fetch) = 0;
 };
 
 class RowPool {
@@ -55,19 +55,27 @@ class RowPool {
   };
   using Rows = std::vector<const Row*>;
 
-  explicit RowPool(Tables& tables) : tables_(tables) {}
+  // How many of some sorted values the rows have, each in a cell of its own.
+  static std::size_t count_shared(const Values& values, const Rows& rows);
+
+  RowPool(Tables& tables, const Example& example);
 
   const Attnums& columns_of(TableId table) { return tables_.columns_of(table); }
-  // Trailing blanks make no other value.
-  Value value_of(Strings spellings);
+  // The example's, by row.
+  [[nodiscard]] const Values& values_of(const Field* field) const { return of_fields_.at(field); }
+  [[nodiscard]] const Strings& spellings_of(Value value) const { return spellings_[value]; }
+  [[nodiscard]] const std::vector<Values>& sorted_values(std::size_t relation) const {
+    return of_relations_[relation];
+  }
 
   Rows seek(TableId table, const std::vector<Test>& wishes);
   // The rows that a route leads to: of those read so far, or after reading more.
   Rows joined(Rows rows, const Route& route);
   Rows follow(Rows rows, const Route& route, const std::vector<Test>& wishes);
 
-  // How often a fetch has given nothing.
+  // How often a fetch has given nothing, and how often just any of the rows.
   [[nodiscard]] std::size_t failures() const { return failures_; }
+  [[nodiscard]] std::size_t cuts() const { return cuts_; }
 
  private:
   struct Known {
@@ -77,7 +85,8 @@ class RowPool {
     std::set<std::pair<Attnums, Values>> complete;
   };
 
-  std::optional<Rows> fetch(const Fetch& fetch);
+  Value value_of(Strings spellings);
+  std::optional<Rows> fetch(Fetch& fetch);
   // Empty if it has a null.
   Values key_in(const Row& row, TableId table, const Attnums& attnums);
   const std::map<Values, Rows>& entered_by(const Step& step);
@@ -86,7 +95,10 @@ class RowPool {
   std::unordered_map<std::string, Value> values_;
   std::vector<Strings> spellings_{{}};
   std::map<TableId, Known> known_;
+  std::map<const Field*, Values> of_fields_;
+  std::vector<std::vector<Values>> of_relations_;
   std::size_t failures_ = 0;
+  std::size_t cuts_ = 0;
 };
 
 }  // namespace spind::search

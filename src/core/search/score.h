@@ -21,6 +21,7 @@ struct FieldEvidence {
   double surprise = 1;
   bool is_same_class = true;
 
+  [[nodiscard]] bool is_named() const { return name >= 0.9; }
   // Alike distributions alone do not make a table a match.
   [[nodiscard]] bool is_anchor() const { return name > 0 || overlap > 0 || agreement > 0; }
 };
@@ -38,7 +39,8 @@ inline constexpr double kSurpriseOfOther = 0.7;
 
 inline double field_score(const FieldEvidence& evidence) {
   const double score = (0.1 * evidence.overlap + 0.6 * evidence.agreement) * evidence.surprise +
-                       0.3 * evidence.name + 0.1 * evidence.distribution * (1 - evidence.agreement);
+                       (0.3 + 0.2 * evidence.agreement) * evidence.name +
+                       0.1 * evidence.distribution * (1 - evidence.agreement);
   return score < 0.04 ? 0 : score * (evidence.is_same_class ? 1 : 0.7);
 }
 
@@ -55,15 +57,19 @@ inline double table_score(const TableEvidence& evidence) {
          0.05 * evidence.new_rows;
 }
 
-// A step costs less than a field that it explains, and one to a table that only connects others
-// about as much.  So the shortest route that explains the most wins.
-inline double step_score(const Step& step, bool only_connects) {
-  return (only_connects ? -0.25 : -0.1) + 0.05 * std::log(step.link->confidence);
+// A step costs less than a field that it explains.  So the shortest route that explains the most
+// wins, and of two as short, the one that is surer and that more rows take.
+inline double step_score(const Step& step) {
+  return -0.1 + 0.05 * std::log(step.link->confidence) - 0.04 * step.link->null_share;
 }
+
+// For a table that only connects others.
+inline constexpr double kConnectorScore = -0.15;
 
 inline double route_score(const Route& route) {
   double score = 0;
-  for (const Step& step : route) score += step_score(step, &step != &route.back());
+  for (const Step& step : route)
+    score += step_score(step) + (&step != &route.back() ? kConnectorScore : 0);
   return score;
 }
 

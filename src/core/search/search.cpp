@@ -31,16 +31,22 @@ double score_if_joined_rightly(const Answer& answer) {
   return score;
 }
 
-// Only the example can speak for a link that may be an accident.  It must then have values at both
-// its ends, and all must be reproduced.
-bool is_credible(const Answer& answer) {
-  const auto gives_a_field = [&](std::size_t part) {
-    return std::ranges::count(answer.columns, part, &Pairing::part) > 0;
-  };
-  for (std::size_t part = 1; part < answer.plan.parts.size(); ++part) {
-    const auto& [relation, table, from, route] = answer.plan.parts[part];
-    if (!route.empty() && route[0].link->may_be_accident() &&
-        !(answer.reproduced == 1 && gives_a_field(part) && gives_a_field(from))) {
+bool is_credible(const Example& example, const Answer& answer) {
+  const std::vector<Part>& parts = answer.plan.parts;
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    const Part& own = parts[part];
+    // Only the example can speak for such a link.
+    if (!own.route.empty() && own.route[0].link->may_be_accident() &&
+        !(answer.reproduced == 1 && answer.takes_from(part) && answer.takes_from(own.from))) {
+      return false;
+    }
+    // A table that gives no field would repeat what is looked up from it, unless it pairs two
+    // things.
+    const auto is_looked_up = [&](const Part& other) {
+      return &other != &own && other.from == part && example[other.relation].list == own.relation;
+    };
+    if (answer.plan.first_of(own.relation) == part && example[own.relation].list == own.relation &&
+        !answer.takes_from(part) && std::ranges::count_if(parts, is_looked_up) == 1) {
       return false;
     }
   }
@@ -50,7 +56,7 @@ bool is_credible(const Answer& answer) {
 class Searcher {
  public:
   Searcher(const Example& example, Shortlist& shortlist, Tables& tables, std::size_t k)
-      : example_(example), shortlist_(shortlist), pool_(tables), k_(k) {}
+      : example_(example), shortlist_(shortlist), pool_(tables, example), k_(k) {}
 
   std::vector<Answer> run() && {
     try_the_best();
@@ -83,15 +89,19 @@ class Searcher {
           try_plan(example_, shortlist_.matcher(), pool_, plan, [&] { shortlist_.poll(); });
       if (!answer) continue;
       answer->score += shortlist_.join_score(answer->plan);
+      for (std::size_t part = 0; part < answer->plan.parts.size(); ++part)
+        answer->score += answer->takes_from(part) ? 0 : kConnectorScore;
       has_found_values_ = has_found_values_ || answer->reproduced > 0;
-      if (is_credible(*answer)) keep(*answer);
-      if (answer->reproduced == 1 && is_credible(*answer)) {
-        promise_kept_ = std::max(promise_kept_.value_or(promise), promise);
-      } else {
+      if (is_credible(example_, *answer)) {
+        keep(*answer);
+        if (answer->reproduced == 1)
+          promise_kept_ = std::max(promise_kept_.value_or(promise), promise);
+      }
+      if (answer->reproduced != 1) {
         shortlist_.add_other_routes(open, plan, std::max(promise, score_if_joined_rightly(*answer)),
                                     best_score_);
-        shortlist_.add_lookups(open, *answer, best_score_);
       }
+      shortlist_.add_lookups(open, *answer, best_score_);
     }
   }
 

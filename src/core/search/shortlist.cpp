@@ -6,6 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "core/model/relationship.h"
+
 namespace spind::search {
 namespace {
 
@@ -25,8 +27,12 @@ constexpr std::size_t kMostLookups = 6;
 }  // namespace
 
 Shortlist::Shortlist(Index& index, const Example& example, TableId own_table,
-                     std::vector<Link> links)
-    : index_(index), example_(example), own_table_(own_table), matcher_(index, example) {
+                     std::vector<Link> links, Keys keys)
+    : index_(index),
+      example_(example),
+      own_table_(own_table),
+      keys_(std::move(keys)),
+      matcher_(index, example) {
   for (Link& link : links) add_link(std::move(link));
   guess_links(0);
 }
@@ -39,8 +45,11 @@ void Shortlist::add_link(Link link) {
     const Column* ref = matcher_.column_at({link.ref, link.ref_attnums[i]});
     if (dep == nullptr || ref == nullptr || dep->outline.rows == 0 || ref->outline.rows == 0)
       return;
-    link.is_one_to_one = link.is_one_to_one || dep->outline.is_unique();
+    link.null_share = std::max(link.null_share, 1 - static_cast<double>(dep->outline.rows) /
+                                                        static_cast<double>(dep->table_rows));
   }
+  for (auto [key, end] = keys_.equal_range(link.dep); key != end; ++key)
+    link.is_one_to_one = link.is_one_to_one || model::is_within(key->second, link.dep_attnums);
   if (link.dep != own_table_ && link.ref != own_table_) links_.add(std::move(link));
 }
 
@@ -70,8 +79,9 @@ void Shortlist::guess_links(TableId dep, TableId ref, double least) {
           kLeastGuessedContainment * values.distinct > key.outline.distinct) {
         continue;
       }
-      const double confidence = std::max(guess_confidence(matcher_.labels(), column, key),
-                                         values.is_unique() ? 0 : least);
+      const double confidence =
+          std::max(guess_confidence(matcher_.labels(), column, key),
+                   values.is_unique() || matcher_.names_a_table(column) ? 0 : least);
       if (confidence == 0 || !index_.may_read(column.address) || !index_.may_read(key.address))
         continue;
       pairs.emplace(confidence, std::pair(&column, &key));
@@ -159,7 +169,7 @@ double Shortlist::join_score(const Plan& plan) {
   }
   std::multiset<double> steps;  // so that the sum does not depend on addresses
   for (const auto& [path, is_part] : has_part) {
-    if (!path.empty()) steps.insert(step_score(path.back(), !is_part));
+    if (!path.empty()) steps.insert(step_score(path.back()) + (is_part ? 0 : kConnectorScore));
   }
   return std::accumulate(steps.begin(), steps.end(), score);
 }
@@ -198,14 +208,14 @@ void Shortlist::add_other_routes(Plans& plans, const Plan& plan, double promise,
 
 void Shortlist::add_lookups(Plans& plans, const Answer& answer, double least) {
   const std::vector<Part>& parts = answer.plan.parts;
-  std::map<const Field*, double> lacking;  // with what they score now
-  for (const Part& part : parts) {
-    for (const Field& field : example_[part.relation].fields) lacking[&field] = 0;
-  }
-  for (const Pairing& column : answer.columns) {
-    lacking[column.field] = column.evidence.agreement < 1 ? field_score(column.evidence) : HUGE_VAL;
-  }
+  std::map<const Field*, double> scores;
+  for (const Pairing& column : answer.columns) scores[column.field] = field_score(column.evidence);
 
+  // A value that agrees already is not worth a join for a slightly smaller column.
+  const auto gain_of = [&](double score, const Field& field) {
+    constexpr double kLeastGain = 0.1;
+    return score - scores[&field] > kLeastGain ? score - scores[&field] : 0;
+  };
   const double rest = answer.score - join_score(answer.plan);
   Plans bounded;
   for (std::size_t from = 0; from < parts.size(); ++from) {
@@ -214,7 +224,7 @@ void Shortlist::add_lookups(Plans& plans, const Answer& answer, double least) {
       double gain = 0;
       const Field* field = example_[relation].fields.data();
       for (const float bound : matcher_.field_bounds(relation, table))
-        gain += std::max(0.0, bound - lacking[field++]);
+        gain += gain_of(bound, *field++);
       if (gain == 0 || answer.score + gain <= least) continue;
       index_.poll();
       for (const Route& route : routes) {
@@ -234,12 +244,12 @@ void Shortlist::add_lookups(Plans& plans, const Answer& answer, double least) {
         matcher_.match(wider.parts.back().relation, wider.parts.back().table).pairings;
     std::erase_if(pairings, [&](const Pairing& pairing) {
       return !pairing.evidence.is_anchor() ||
-             field_score(pairing.evidence) <= lacking[pairing.field];
+             gain_of(field_score(pairing.evidence), *pairing.field) == 0;
     });
     assign(pairings);
     double promise = rest + join_score(wider);
     for (const Pairing& pairing : pairings)
-      promise += field_score(pairing.evidence) - lacking[pairing.field];
+      promise += gain_of(field_score(pairing.evidence), *pairing.field);
     if (promise > least) likeliest.emplace(promise, std::move(wider));
     if (likeliest.size() > kMostLookups) likeliest.erase(std::prev(likeliest.end()));
   }

@@ -15,11 +15,15 @@ namespace spind::search {
 // By the score that each promises.
 using Plans = std::multimap<double, Plan, std::greater<>>;
 
+// Those that an index enforces.
+using Keys = std::multimap<TableId, Attnums>;
+
 class Shortlist final : public Space {
  public:
   // The references must outlive it, and it its plans.  The example's own table, if it has one, is
   // not a match.
-  Shortlist(Index& index, const Example& example, TableId own_table, std::vector<Link> links);
+  Shortlist(Index& index, const Example& example, TableId own_table, std::vector<Link> links,
+            Keys keys = {});
 
   // Each has one table for a relation, on the likeliest route.
   Plans best(std::size_t count);
@@ -55,6 +59,7 @@ class Shortlist final : public Space {
   Index& index_;
   const Example& example_;
   TableId own_table_;
+  Keys keys_;
   Matcher matcher_;
   Links links_;
   std::set<std::pair<std::size_t, TableId>> matched_;

@@ -1,8 +1,7 @@
 // Tries plans against the example.
 //
-// It reads the rows of the table that sketches can tell most about, and follows the routes from
-// there.  Each row of the example is then seated at the joined row that has most of its values, in
-// whichever columns, and the seats show which column each field is.
+// Each row of the example is seated at the joined row that has most of its values, in whichever
+// columns.  The seats then show which column each field is.
 #pragma once
 
 #include <optional>

@@ -17,6 +17,7 @@
 #include "pg/index/shred.h"
 #include "pg/index/stored_index.h"
 #include "pg/memory_returner.h"
+#include "pg/read/read_tables.h"
 #include "pg/run/workers.h"
 #include "pg/settings.h"
 
@@ -279,6 +280,16 @@ void find_domains(Call& call) {
   }
 }
 
+// A view's code must run as it does for the sketches.
+void try_first_rows(app::Reader& reader, Oid relid, search::Relation& relation) {
+  const app::Attnums columns = app::readable_columns(reader, relid);
+  Patience patience(kLockWaitMs);
+  as_restricted_reader(relid, patience, [&] {
+    app::add_first_rows(reader, relid, columns, relation);
+    return Obstacle{};
+  });
+}
+
 void search_like(Call& call, const std::function<Shredded()>& shred) {
   const std::size_t k = count_argument(call, 1, "k", kMostResults);
   Shredded shredded = shred();
@@ -290,10 +301,11 @@ void search_like(Call& call, const std::function<Shredded()>& shred) {
   // An answer that is not tried is better than a wait.
   call.host.database.patience() = Patience(kLockWaitMs);
   search::Example& example = shredded.example;
-  if (OidIsValid(shredded.relid)) app::add_first_rows(reader, shredded.relid, example[0]);
+  if (OidIsValid(shredded.relid)) try_first_rows(reader, shredded.relid, example[0]);
   std::vector<search::Link> links;
   for (KnownLink& known : app::known_links(reader)) links.push_back(std::move(known.link));
-  search::Shortlist shortlist(index, example, shredded.relid, std::move(links));
+  search::Shortlist shortlist(index, example, shredded.relid, std::move(links),
+                              app::unique_keys(call.host.database));
   app::TableRows rows(reader, shortlist.matcher(), example);
   int32 rank = 0;
   for (const search::Answer& answer : search::find_answers(example, shortlist, rows, k)) {

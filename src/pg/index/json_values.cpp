@@ -82,6 +82,16 @@ class IsoReader {
   bool has_failed_ = false;
 };
 
+// One with no zone may also be meant in the session's.
+std::vector<Parameter> moments_in(std::string_view text) {
+  const std::optional<Parameter> moment = IsoReader(text).read();
+  if (!moment) return {};
+  if (moment->type != TIMESTAMPOID) return {*moment};
+  return {*moment, {TIMESTAMPTZOID, guarded([&] {
+                      return DirectFunctionCall1(timestamp_timestamptz, moment->value);
+                    })}};
+}
+
 search::Summary sketch_values(Oid type, std::span<const Datum> values) {
   ServerTypes types;
   const Encoding encoding = with_lasting_class(
@@ -120,7 +130,7 @@ std::vector<search::Summary> readings_of(std::span<const JsonbValue> values) {
           guarded([&] { return DirectFunctionCall1(byteain, CStringGetDatum(hex.c_str())); }));
     }
     is_padded = is_padded || text.ends_with(' ');
-    if (const auto moment = IsoReader(text).read()) by_type[moment->type].push_back(moment->value);
+    for (const Parameter& moment : moments_in(text)) by_type[moment.type].push_back(moment.value);
   }
   if (is_padded) by_type[BPCHAROID] = by_type[TEXTOID];
   std::vector<search::Summary> readings;
@@ -137,12 +147,9 @@ search::Strings spellings_of(const JsonbValue& value) {
                                     : JsonbToCString(nullptr, value.val.binary.data, 0);
   }));
   search::Strings spellings{text};
-  if (text.ends_with(' ')) spellings.push_back(text.substr(0, text.find_last_not_of(' ') + 1));
-  if (const auto moment = IsoReader(text).read()) {
-    const std::string iso =
-        guarded([&] { return JsonEncodeDateTime(nullptr, moment->value, moment->type, nullptr); });
-    spellings.push_back(iso);
-    if (iso.ends_with("T00:00:00")) spellings.push_back(iso.substr(0, iso.find('T')));
+  for (const Parameter& moment : moments_in(text)) {
+    spellings.emplace_back(
+        guarded([&] { return JsonEncodeDateTime(nullptr, moment.value, moment.type, nullptr); }));
   }
   return spellings;
 }

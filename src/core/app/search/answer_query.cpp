@@ -65,18 +65,39 @@ class Writer {
       return (alias.empty() ? "" : alias + '.') + reader_.catalog().quoted(name);
     });
   }
-  Strings exit_of(const std::string& alias, const Step& step) {
-    return names(alias, step.from(), step.exit());
-  }
-  Strings entry_of(const std::string& alias, const Step& step) {
-    return names(alias, step.to(), step.entry());
-  }
 
-  std::string condition(const Step& step, const Strings& exit, const Strings& entry) {
+  // What the two ends of a step compare.  An end that a subquery hides is replaced by its names
+  // there.
+  struct Joint {
+    Strings exit;
+    Strings entry;
+    Strings operators;  // as patterns
+    bool is_guess = false;
+
+    [[nodiscard]] std::string condition() const {
+      Strings tests;
+      for (std::size_t i = 0; i < exit.size(); ++i)
+        tests.push_back(subst(operators[i], exit[i], entry[i]));
+      return join(tests, " AND ") + (is_guess ? " /* a guess: no known key joins these */" : "");
+    }
+  };
+
+  Joint joint_of(const Step& step, const std::string& from, const std::string& to) {
     const search::Link& link = *step.link;
-    return plan::all_equal(bound(reader_, {link.dep, link.dep_attnums, link.ref, link.ref_attnums}),
-                           step.is_down ? entry : exit, step.is_down ? exit : entry) +
-           (link.may_be_accident() ? " /* only the example speaks for this join */" : "");
+    const Strings deps = names(step.is_down ? to : from, link.dep, link.dep_attnums);
+    const Strings refs = names(step.is_down ? from : to, link.ref, link.ref_attnums);
+    Joint joint{{}, {}, {}, link.may_be_accident()};
+    for (const OperandPair& pair :
+         bound(reader_, {link.dep, link.dep_attnums, link.ref, link.ref_attnums}).pairs) {
+      const std::size_t i = joint.operators.size();
+      const auto [ref, equals, dep, collate] =
+          plan::comparison_of(reader_.catalog(), pair, deps[i], refs[i]);
+      joint.exit.push_back(step.is_down ? ref : dep + collate);
+      joint.entry.push_back(step.is_down ? dep + collate : ref);
+      joint.operators.push_back(
+          subst(step.is_down ? "%%1 %s %%2" : "%%2 %s %%1", replaced(equals, "%", "%%")));
+    }
+    return joint;
   }
 
   // At most one row for each key, also where no index sees to that.
@@ -96,7 +117,7 @@ class Writer {
         if (other.to() == table.id) used.insert(other.entry().begin(), other.entry().end());
       }
     }
-    return subst("(SELECT DISTINCT ON (%s) %s FROM %s)", join(entry_of("", step), ", "),
+    return subst("(SELECT DISTINCT ON (%s) %s FROM %s)", join(joint_of(step, "", "").entry, ", "),
                  join(names("", table.id, {used.begin(), used.end()}), ", "), scan(table.id));
   }
 
@@ -108,7 +129,7 @@ class Writer {
       if (scope.aliases.contains(route)) continue;
       const std::string& alias = scope.aliases[route] = new_alias();
       scope.from += subst("\n%sLEFT JOIN %s %s ON %s", scope.margin, lookup(step), alias,
-                          condition(step, exit_of(from, step), entry_of(alias, step)));
+                          joint_of(step, from, alias).condition());
     }
     return scope.aliases.at(route);
   }
@@ -150,7 +171,8 @@ class Writer {
       const Route route = part ? between(scope.grain, plan_.path_to(*part)) : Route{};
       if (!part || route.empty() || plan_.parts[*part].route.empty())
         return object(shape, path, scope, margin);
-      const std::string key = entry_of(alias_of(*part, scope), route.back())[0];
+      const std::string key =
+          names(alias_of(*part, scope), route.back().to(), route.back().entry())[0];
       return subst("CASE WHEN %s IS NOT NULL THEN %s END", key, object(shape, path, scope, margin));
     }
     if (part) return nested(shape, *part, path, scope);
@@ -193,48 +215,48 @@ class Writer {
     Strings items;
     for (std::string& column : columns) {
       const std::string name = subst("%s%s", stem, items.size() + 1);
-      items.push_back(subst("%s AS %s", std::exchange(column, alias + '.' + name), name));
+      items.push_back(subst("%s AS %s", std::exchange(column, subst("%s.%s", alias, name)), name));
     }
     return join(items, ", ");
   }
 
   // Starts a list's FROM clause, in which each of its rows appears once for each key.  Returns the
-  // key.
-  Strings enter(const Route& route, Scope& inner) {
+  // joint with the parent.
+  Joint enter(const std::string& parent, const Route& route, Scope& inner) {
     std::string alias = new_alias();
-    Strings keys = entry_of(alias, route[0]);
+    Joint outer = joint_of(route[0], parent, alias);
     inner.from = scan(route[0].to()) + ' ' + alias;
     for (std::size_t i = 1; i < route.size(); ++i) {
-      Strings exit = exit_of(alias, route[i]);
+      const std::string before = std::exchange(alias, new_alias());
+      Joint joint = joint_of(route[i], before, alias);
       if (i + 1 == route.size()) {
-        const std::string pairs = subst("link%s", aliases_);
-        inner.from = subst("(SELECT DISTINCT %s, %s FROM %s) %s", exported(keys, pairs, "key"),
-                           exported(exit, pairs, "via"), inner.from, pairs);
+        const std::string pairs = subst("link%s", aliases_ - 1);
+        inner.from =
+            subst("(SELECT DISTINCT %s, %s FROM %s) %s", exported(outer.entry, pairs, "key"),
+                  exported(joint.exit, pairs, "via"), inner.from, pairs);
       }
-      alias = new_alias();
       inner.from += subst("\n%sJOIN %s %s ON %s", inner.margin, scan(route[i].to()), alias,
-                          condition(route[i], exit, entry_of(alias, route[i])));
+                          joint.condition());
     }
     inner.aliases[{}] = alias;
-    return keys;
+    return outer;
   }
 
   std::string nested(const Shape& shape, std::size_t part, const std::string& path, Scope& scope) {
     const std::size_t list = plan_.parts[part].relation;
-    const Route route = plan_.route_into(example_, list);
-    const Strings exit = exit_of(alias_of(plan_.parts[part].from, scope), route[0]);
     Scope inner = open(list, scope.margin + "  ");
-    Strings keys = enter(route, inner);
-    const std::string group_by = join(keys, ", ");
+    Joint joint =
+        enter(alias_of(plan_.parts[part].from, scope), plan_.route_into(example_, list), inner);
+    const std::string group_by = join(joint.entry, ", ");
     const std::string group = subst("nested%s", list + 1);
-    const std::string select = exported(keys, group, "key");
+    const std::string select = exported(joint.entry, group, "key");
     const std::string items = members(shape, path, inner, inner.margin + "  ");
     scope.from += subst(
         "\n%1LEFT JOIN (\n%2SELECT %3, pg_catalog.%4(%5) AS items\n%2FROM %6\n%2GROUP BY %7) %8 ON "
         "%9",
         scope.margin, inner.margin, select,
         shape.kind == Kind::kMap ? "jsonb_object_agg" : "jsonb_agg", items, inner.from, group_by,
-        group, condition(route[0], exit, keys));
+        group, joint.condition());
     return subst("coalesce(%s.items, %s)", group, empty(shape));
   }
 

@@ -59,4 +59,15 @@ std::vector<KnownLink> known_links(Reader& reader, Oid table) {
   return links;
 }
 
+search::Keys unique_keys(Database& database) {
+  search::Keys keys;
+  database.query(
+      "SELECT indrelid, (indkey::int2[])[0:indnkeyatts - 1] FROM pg_index "
+      "WHERE indisunique AND indisvalid AND indpred IS NULL",
+      {}, [&](Row row) {
+        keys.insert({row.take<Oid>(), row.take<Attnums>()});
+      });
+  return keys;
+}
+
 }  // namespace spind::app

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/app/reader.h"
-#include "core/search/links.h"
+#include "core/search/shortlist.h"
 
 namespace spind::app {
 
@@ -24,5 +24,7 @@ struct KnownLink {
 // Declared keys, decisions and the parents that discovery ranked, the surest first.  With a table,
 // only those that touch it, and also all of its other dependencies.
 std::vector<KnownLink> known_links(Reader& reader, Oid table = 0);
+
+search::Keys unique_keys(Database& database);
 
 }  // namespace spind::app

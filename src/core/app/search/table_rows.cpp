@@ -17,7 +17,8 @@ constexpr std::int64_t kBytesPerRow = 32;
 // For one query.
 constexpr std::int64_t kMostScanned = 500'000;
 constexpr std::int64_t kMostByIndex = 10'000;
-constexpr std::size_t kMostBytesOfColumn = std::size_t{16} << 20;
+constexpr std::size_t kMostBytes = std::size_t{64} << 20;
+constexpr std::size_t kLongestContainer = 8192;
 constexpr std::size_t kNeededWishes = 3;
 constexpr Oid kFirstUserType = 16384;
 
@@ -80,12 +81,12 @@ class Picker {
                  catalog_.scan_of(table_), where.empty() ? "" : " WHERE " + where, limit);
   }
 
-  // A value that is too long comes as one that equals no other in the example.
-  std::optional<std::vector<Cells>> read(const std::string& from, std::size_t longest) const {
+  // A value that is too long comes as a null.
+  [[nodiscard]] std::optional<std::vector<Cells>> read(const std::string& from,
+                                                       std::size_t longest) const {
     const Strings cells = spell_each(columns_, [&](Attnum attnum) {
       return subst(
-          "CASE WHEN pg_column_size(%1) > 4 * %2 THEN '=' || repeat('?', %2 + 1) ELSE coalesce('=' "
-          "|| left(%3, %2 + 1), '') END",
+          "coalesce(CASE WHEN pg_column_size(%1) <= 4 * %2 THEN '=' || left(%3, %2 + 1) END, '')",
           name_of(attnum), longest,
           spelled(operand_of(catalog_, table_.column(attnum)), name_of(attnum)));
     });
@@ -95,7 +96,8 @@ class Picker {
       for (const Strings& texts : reader_.database().read({&table_.id, 1}, sql)) {
         Cells& row = rows.emplace_back();
         for (const std::string& text : texts)
-          row.push_back(text.empty() ? std::nullopt : std::optional(text.substr(1)));
+          row.push_back(text.empty() || text.size() > longest + 1 ? std::nullopt
+                                                                  : std::optional(text.substr(1)));
       }
     } catch (const Error&) {
       return std::nullopt;
@@ -126,6 +128,8 @@ class Picker {
   const Attnums& columns_;
 };
 
+}  // namespace
+
 // A virtual column runs its owner's code.
 Attnums readable_columns(Reader& reader, Oid id) {
   reader.load({id});
@@ -140,8 +144,6 @@ Attnums readable_columns(Reader& reader, Oid id) {
   return attnums;
 }
 
-}  // namespace
-
 // Turning another type into JSON would call any cast that its owner has defined.  A composite
 // type's is never used.
 std::string for_json(const Operand& operand, const std::string& source) {
@@ -152,8 +154,7 @@ std::string for_json(const Operand& operand, const std::string& source) {
              : subst("CASE WHEN %1 IS DISTINCT FROM NULL THEN pg_catalog.concat(%1) END", source);
 }
 
-void add_first_rows(Reader& reader, Oid table, search::Relation& relation) {
-  const Attnums columns = readable_columns(reader, table);
+void add_first_rows(Reader& reader, Oid table, const Attnums& columns, search::Relation& relation) {
   if (columns.empty()) return;
   const Table& source = *reader.catalog().find(table);
   const Picker picker(reader, source, columns);
@@ -165,8 +166,7 @@ void add_first_rows(Reader& reader, Oid table, search::Relation& relation) {
       Strings& spellings = field.values.emplace_back();
       const auto place =
           static_cast<std::size_t>(std::ranges::find(names, field.name) - names.begin());
-      if (place < row.size() && row[place] && row[place]->size() <= search::kMostExampleBytes)
-        spellings.push_back(*row[place]);
+      if (place < row.size() && row[place]) spellings.push_back(*row[place]);
     }
   }
 }
@@ -175,8 +175,11 @@ TableRows::TableRows(Reader& reader, const search::Matcher& matcher, const searc
     : reader_(reader), matcher_(matcher), queries_left_(kMostQueries), rows_left_(kMostRows) {
   for (const search::Relation& relation : example) {
     for (const search::Field* field : relation.fields_and_containers()) {
-      for (const Strings& spellings : field->values)
-        longest_ = std::max(longest_, spellings.empty() ? 0 : spellings[0].size());
+      for (const Strings& spellings : field->values) {
+        const std::size_t size = spellings.empty() ? 0 : spellings[0].size();
+        if (!field->is_container() || size <= kLongestContainer)
+          longest_ = std::max(longest_, size);
+      }
     }
   }
 }
@@ -187,7 +190,7 @@ const Attnums& TableRows::columns_of(Oid table) {
   return entry->second;
 }
 
-std::optional<std::vector<Cells>> TableRows::fetch(const search::Fetch& fetch) {
+std::optional<std::vector<Cells>> TableRows::fetch(search::Fetch& fetch) {
   if (columns_of(fetch.table).empty()) return std::nullopt;
   const Table& table = *reader_.catalog().find(fetch.table);
   double estimate = 0;
@@ -218,12 +221,13 @@ std::optional<std::vector<Cells>> TableRows::fetch(const search::Fetch& fetch) {
                         return met.empty() ? "" : subst("(%s IS TRUE)::integer", met);
                       }),
            " + ");
+  fetch.limit = std::clamp(kMostBytes / longest_ / columns_of(table.id).size(),
+                           search::kMostTriedRows, fetch.limit);
   // The limit also holds for a table that has outgrown its estimates.
   const std::string from =
       subst("(SELECT * FROM %s WHERE %s%s LIMIT %s) t",
             picker.scan(by_index, by_index.empty() ? 2 * rows + kMostByIndex : kMostByIndex), where,
-            order.empty() ? "" : " ORDER BY " + order + " DESC",
-            std::min(fetch.limit, kMostBytesOfColumn / longest_));
+            order.empty() ? "" : " ORDER BY " + order + " DESC", fetch.limit);
 
   const auto [entry, is_new] = answers_.try_emplace(from);
   const std::int64_t cost = by_index.empty() ? rows : std::min(rows, kMostByIndex);
@@ -231,7 +235,8 @@ std::optional<std::vector<Cells>> TableRows::fetch(const search::Fetch& fetch) {
     return entry->second;
   rows_left_ -= cost;
   entry->second = picker.read(from, longest_);
-  for (const Cells& row : entry->second.value_or(std::vector<Cells>{})) {
+  if (!entry->second) return std::nullopt;
+  for (const Cells& row : *entry->second) {
     for (const auto& cell : row) rows_left_ -= cell ? std::ssize(*cell) / kBytesPerRow : 0;
   }
   return entry->second;

@@ -13,21 +13,24 @@ namespace spind::app {
 // What a document gets of a column.
 std::string for_json(const Operand& operand, const std::string& source);
 
+// Loads the table.
+Attnums readable_columns(Reader& reader, Oid id);
+
 // Gives the fields of an example that is a table or view the values of its first rows, if it can.
-void add_first_rows(Reader& reader, Oid table, search::Relation& relation);
+void add_first_rows(Reader& reader, Oid table, const Attnums& columns, search::Relation& relation);
 
 class TableRows final : public search::Tables {
  public:
   TableRows(Reader& reader, const search::Matcher& matcher, const search::Example& example);
 
   const Attnums& columns_of(Oid table) override;
-  std::optional<std::vector<Cells>> fetch(const search::Fetch& fetch) override;
+  std::optional<std::vector<Cells>> fetch(search::Fetch& fetch) override;
 
  private:
   Reader& reader_;
   const search::Matcher& matcher_;
   // Longer values are in no key, and not in the example.
-  std::size_t longest_ = 256;
+  std::size_t longest_ = 1024;
   std::int64_t queries_left_;
   std::int64_t rows_left_;
   std::map<Oid, Attnums> columns_;

@@ -99,8 +99,8 @@ std::string as_key_operand(const Catalog& catalog, const OperandPair& pair,
          (is_deterministic(catalog, pair.ref) ? "" : collate_clause(catalog, pair));
 }
 
-std::string equal(const Catalog& catalog, const OperandPair& pair, const std::string& dep_source,
-                  const std::string& ref_source) {
+Comparison comparison_of(const Catalog& catalog, const OperandPair& pair,
+                         const std::string& dep_source, const std::string& ref_source) {
   const auto& [dep, ref, is_period] = pair;
   std::string dep_value = in_class(dep, dep_source);
   std::string ref_value = in_class(ref, ref_source);
@@ -125,7 +125,13 @@ std::string equal(const Catalog& catalog, const OperandPair& pair, const std::st
     dep_value = as_comparable_text(dep, dep_source);
     ref_value = as_comparable_text(ref, ref_source);
   }
-  return subst("%s %s %s%s", ref_value, equals, dep_value, collate_clause(catalog, pair));
+  return {ref_value, equals, dep_value, collate_clause(catalog, pair)};
+}
+
+std::string equal(const Catalog& catalog, const OperandPair& pair, const std::string& dep_source,
+                  const std::string& ref_source) {
+  const auto [ref, equals, dep, collate] = comparison_of(catalog, pair, dep_source, ref_source);
+  return subst("%s %s %s%s", ref, equals, dep, collate);
 }
 
 std::string all_equal(const Binding& binding, const Strings& dep_sources,

@@ -32,6 +32,17 @@ bool engine_agrees(const Catalog& catalog, const OperandPair& pair);
 std::string as_key_operand(const Catalog& catalog, const OperandPair& pair,
                            const std::string& source);
 
+// The two sides as they are compared.  Values are equal where these are, so they also serve to
+// group.
+struct Comparison {
+  std::string ref;
+  std::string equals;
+  std::string dep;
+  std::string collate;  // empty, or a clause with a space before it
+};
+Comparison comparison_of(const Catalog& catalog, const OperandPair& pair,
+                         const std::string& dep_source, const std::string& ref_source);
+
 // True where a dependent value equals a referenced one.
 std::string equal(const Catalog& catalog, const OperandPair& pair, const std::string& dep_source,
                   const std::string& ref_source);
