@@ -81,6 +81,7 @@ SELECT sql FROM spind_search('{"a": "Part 2", "c": "Acme"}', 1);
 -- Only one of the duplicates shows, so what they differ in is not reproduced.
 UPDATE vendors SET title = 'Acme Ltd' WHERE ctid = (SELECT min(ctid) FROM vendors);
 SELECT reproduced FROM spind_search('{"a": "Part 2", "title": "Acme"}', 1);
+SELECT reproduced FROM spind_search('{"code": "acme", "title": "Acme", "part": "Part 2"}', 1);
 -- Rows are grouped as the key compares them.
 CREATE TABLE racks (code char(4) PRIMARY KEY, name text);
 CREATE TABLE shelves (rack varchar REFERENCES racks, name text);

@@ -9,6 +9,8 @@ namespace spind::search {
 namespace {
 
 constexpr std::size_t kLongestRoute = 3;
+// A more doubtful link is a route only by itself.
+constexpr double kLeastInLongRoute = 0.25;
 // To one table, but for direct ones.
 constexpr std::size_t kMostRoutes = 6;
 
@@ -66,7 +68,6 @@ const Links::Routes& Links::routes_from(TableId table) {
   const auto [entry, is_new] = routes_.try_emplace(table);
   Routes& routes = entry->second;
   if (!is_new) return routes;
-  // What may be an accident is a route only by itself.
   std::vector<Route> level = routes[table] = {Route{}};
   for (std::size_t length = 1; length <= kLongestRoute; ++length) {
     std::vector<Route> longer;
@@ -75,7 +76,7 @@ const Links::Routes& Links::routes_from(TableId table) {
         const bool turns_back = !route.empty() && (step == route.back().reversed() ||
                                                    (step.is_down && !route.back().is_down));
         if (turns_back || step.link->confidence == 0 ||
-            (step.link->may_be_accident() && length > 1))
+            (step.link->confidence < kLeastInLongRoute && length > 1))
           continue;
         longer.emplace_back(route).push_back(step);
       }
@@ -86,7 +87,7 @@ const Links::Routes& Links::routes_from(TableId table) {
       std::vector<Route>& known = routes[route.back().to()];
       if (length > 1 && known.size() >= kMostRoutes) continue;
       known.push_back(route);
-      if (!route[0].link->may_be_accident()) level.push_back(std::move(route));
+      if (route[0].link->confidence >= kLeastInLongRoute) level.push_back(std::move(route));
     }
   }
   return routes;

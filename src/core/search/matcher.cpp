@@ -32,6 +32,19 @@ bool ranges_meet(const Outline& a, const Outline& b) {
   return a.range && b.range && a.range->low <= b.range->high && b.range->low <= a.range->high;
 }
 
+// Whatever the types.  A column of one that JSON lacks may even hold the values.
+FieldEvidence by_name_alone(const Field& field, const Outline& column, double name) {
+  if (field.is_null()) return {.name = name};
+  const bool is_other_type = column.value_class >= engine::kFirstOtherClass;
+  FieldEvidence evidence{.name = name == 1 || is_other_type ? name : 0, .is_same_class = false};
+  const auto is_of_its_class = [&](const Summary& reading) {
+    return reading.outline.value_class == column.value_class;
+  };
+  if (is_other_type && evidence.is_named() && std::ranges::none_of(field.readings, is_of_its_class))
+    evidence.agreement = kAgreementIfUnseen;
+  return evidence;
+}
+
 }  // namespace
 
 void assign(std::vector<Pairing>& pairings) {
@@ -138,21 +151,12 @@ FieldEvidence Matcher::compare(const Wanted& wanted, const Offered& offered, con
   const Outline& column = offered.column->outline;
   const double name = similarity(*wanted.label, *offered.label);
   const double most = offered.overlap_bounds == nullptr ? 0 : offered.overlap_bounds[wanted.number];
-  // {"artist": "AC/DC"} names the table.  It means the title, and no artist_id.
   const double table_name = similarity(*wanted.label, *offered.table_label);
-  const bool is_null = wanted.field->is_null();
-  FieldEvidence best{
-      .name = is_null || name == 1 || column.value_class >= engine::kFirstOtherClass ? name : 0,
-      .is_same_class = is_null};
-  const auto is_read_so = [&](const Summary& reading) {
-    return reading.outline.value_class == column.value_class;
-  };
-  if (!is_null && best.is_named() && column.value_class >= engine::kFirstOtherClass &&
-      std::ranges::none_of(wanted.field->readings, is_read_so))
-    best.agreement = kAgreementIfUnseen;
+  FieldEvidence best = by_name_alone(*wanted.field, column, name);
   for (const Summary& reading : wanted.field->readings) {
     const Outline& field = reading.outline;
     const bool is_same_class = field.value_class == column.value_class;
+    // {"artist": "AC/DC"} means that table's title, and no artist_id.
     const double its_name =
         offered.is_title && is_wording(field) ? std::max(name, table_name) : name;
     const bool may_be_alike =

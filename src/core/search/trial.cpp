@@ -32,6 +32,10 @@ class Trial {
   Answer run() && {
     const std::size_t failures = pool_.failures();
     const Rows roots = pool_.joined(scout(plan_, matcher_, pool_), entries_.at(0));
+    // A key that was sought by another value may have further rows.
+    for (std::size_t part = 0; part < plan_.parts.size(); ++part) {
+      if (list_of(part) == 0) pool_.follow(roots, lookups_[part], {});
+    }
     is_thorough_ = pool_.failures() == failures;
     // At first only names have paired columns.  Then rows that had the values in others lose their
     // seats.
