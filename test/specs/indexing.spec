@@ -5,7 +5,7 @@ setup
     CREATE SCHEMA indexed;
     CREATE TABLE indexed.parents AS SELECT generate_series(1, 10) AS id;
     CREATE TABLE indexed.children AS SELECT generate_series(1, 5) AS parent_id;
-    CREATE TABLE indexed.doomed AS SELECT generate_series(1, 4) AS id;
+    CREATE TABLE indexed.doomed AS SELECT generate_series(1, 4) AS parent_id;
     SELECT count(*) FROM spind_index('indexed');
 }
 teardown
