@@ -4,8 +4,6 @@
 #include <bit>
 #include <numeric>
 
-#include "core/engine/combine/sightings.h"
-
 namespace spind::engine {
 namespace {
 
@@ -126,7 +124,10 @@ DuplicatesJob::DuplicatesJob(Workspace& workspace, const TupleRules& rules)
     : packer_(workspace, rules.null_is_value), earlier_packer_(workspace, rules.null_is_value) {}
 
 DuplicatesJob::Reply DuplicatesJob::run(const Task& task) {
-  const std::uint64_t expected = rows_in(task.chunks) / task.slices;
+  const std::size_t size = Sightings::buckets_for(rows_in(task.chunks) / task.slices);
+  const std::size_t stride = task.chunks.size() > 1 ? size : 0;
+  buckets_.resize(0);
+  buckets_.reserve(size + stride * (task.combinations.size() - 1));
   Reply findings(task.combinations.size(), {Outcome::kNoValue});
   std::vector<Sightings> seen(findings.size());
   for (std::uint32_t chunk = 0; chunk < task.chunks.size(); ++chunk) {
@@ -134,7 +135,7 @@ DuplicatesJob::Reply DuplicatesJob::run(const Task& task) {
     for (std::size_t i = 0; i < findings.size(); ++i) {
       Finding& finding = findings[i];
       if (finding.outcome > Outcome::kUnique) continue;
-      if (chunk == 0) seen[i] = Sightings(expected, task.chunks.size());
+      if (chunk == 0) seen[i] = Sightings({buckets_.data() + i * stride, size}, task.chunks.size());
       const std::span<const Word> all = packer_.pack(task.combinations[i]);
       const std::span<const Word> words = slice_of(all, task);
 
@@ -152,7 +153,6 @@ DuplicatesJob::Reply DuplicatesJob::run(const Task& task) {
       } else if (!words.empty()) {
         finding.outcome = Outcome::kUnique;
       }
-      if (finding.outcome > Outcome::kUnique || chunk + 1 == task.chunks.size()) seen[i] = {};
     }
   }
   return findings;

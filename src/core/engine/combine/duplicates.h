@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/engine/combine/packer.h"
+#include "core/engine/combine/sightings.h"
 #include "core/engine/combine/tuples.h"
 
 namespace spind::engine {
@@ -45,6 +46,7 @@ class DuplicatesJob {
 
   Packer packer_;
   Packer earlier_packer_;
+  Buffer<Sightings::Bucket> buckets_;
   std::vector<Word> slice_;
 };
 

@@ -10,21 +10,44 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
-#include <vector>
 
 #include "core/engine/token.h"
 
 namespace spind::engine {
 
 class Sightings {
+  using Slot = std::uint32_t;
+  static constexpr std::size_t kSlots = 8;
+
  public:
   static constexpr std::size_t kBytesPerHash = 6;
 
+  struct alignas(kSlots * sizeof(Slot)) Bucket {
+    std::array<Slot, kSlots> slots;
+
+    // To move all up is faster than to find the free one, on which the next hash would wait.  One
+    // copy of all would go through the stack.
+    void push(Slot slot) {
+      std::array<Uint128, 2> halves{};
+      std::memcpy(&halves[0], &slots[0], sizeof(Uint128));
+      std::memcpy(&halves[1], &slots[kSlots / 2 - 1], sizeof(Uint128));
+      std::memcpy(&slots[kSlots / 2], &halves[1], sizeof(Uint128));
+      std::memcpy(&slots[1], &halves[0], sizeof(Uint128));
+      slots[0] = slot;
+    }
+  };
+
+  static std::size_t buckets_for(std::uint64_t hashes) {
+    return hashes * kBytesPerHash / sizeof(Bucket) + 1;
+  }
+
   Sightings() = default;
-  Sightings(std::uint64_t hashes, std::size_t chunks)
-      : buckets_(hashes * kBytesPerHash / sizeof(Bucket) + 1),
+  Sightings(std::span<Bucket> memory, std::size_t chunks)
+      : buckets_(memory),
         chunk_mask_(std::bit_ceil(static_cast<Slot>(chunks) + 1) - 1),
-        room_(buckets_.size() * kSlots) {}
+        room_(memory.size() * kSlots) {
+    std::memset(memory.data(), 0, memory.size_bytes());
+  }
 
   [[nodiscard]] bool has_room_for(std::size_t hashes) const { return hashes <= room_; }
 
@@ -61,22 +84,9 @@ class Sightings {
   }
 
  private:
-  using Slot = std::uint32_t;
-  static constexpr std::size_t kSlots = 8;
   static constexpr std::size_t kLookAhead = 32;
 
-  struct alignas(kSlots * sizeof(Slot)) Bucket {
-    std::array<Slot, kSlots> slots{};
-
-    // To move all up is faster than to find the free one, on which the next hash would wait.
-    void push(Slot slot) {
-      const auto old = slots;
-      std::memcpy(&slots[1], old.data(), sizeof slots - sizeof slot);
-      slots[0] = slot;
-    }
-  };
-
-  std::vector<Bucket> buckets_;
+  std::span<Bucket> buckets_;
   Slot chunk_mask_ = 0;
   std::size_t room_ = 0;
 };

@@ -43,7 +43,10 @@ std::vector<std::string> load_spellings(Storage& storage, const Chunk& chunk, st
 void load_column(Storage& storage, const Chunk& chunk, std::size_t column, ChunkColumn& out) {
   const Segment segment = load_segment(storage, chunk, column);
   out.dictionary.resize(0);
-  for_each_slice(storage, segment.sorted_run, kMaxChunkRows,
+  out.dictionary.reserve(segment.sorted_run.records);
+  // Small slices stay in the processor's cache on their way.
+  constexpr std::size_t kSlice = 1024;
+  for_each_slice(storage, segment.sorted_run, kSlice,
                  [&](auto tokens, auto) { out.dictionary.append(tokens); });
 
   Bytes scratch;
