@@ -99,7 +99,7 @@ Positions part_ends(std::span<const Histogram> histograms, const Positions& orde
 // The nearest that are known of some histograms, which all differ.
 struct Crowd {
   std::size_t k = 0;
-  engine::Extent histograms;
+  std::vector<engine::Extent> histograms;
   Neighbours nearest;
 
   [[nodiscard]] double reach(std::size_t position) const {
@@ -143,7 +143,7 @@ class NeighboursJob {
       : process_(workspace.process),
         crowd_(std::move(crowd)),
         given_(crowd_.nearest),
-        histograms_(engine::load<std::vector<Histogram>>(process_, crowd_.histograms)) {}
+        histograms_(given_.size()) {}
 
   Reply run(const Task& task) {
     for (std::size_t i = 0; i < (task.own > 0 ? task.own : task.positions.size()); ++i) {
@@ -175,9 +175,16 @@ class NeighboursJob {
     return others;
   }
 
+  const Histogram& histogram_at(std::size_t position) {
+    Histogram& histogram = histograms_[position];
+    if (histogram.values.empty())
+      histogram = engine::load<Histogram>(process_, crowd_.histograms[position]);
+    return histogram;
+  }
+
   void compare(std::size_t a, std::size_t b) {
     const double gap =
-        distance(histograms_[a], histograms_[b], std::max(crowd_.reach(a), crowd_.reach(b)));
+        distance(histogram_at(a), histogram_at(b), std::max(crowd_.reach(a), crowd_.reach(b)));
     for (const Found& one : {Found{a, {gap, b}}, Found{b, {gap, a}}}) {
       if (crowd_.offer(one.position, one.neighbour)) found_.push_back(one);
     }
@@ -206,7 +213,9 @@ void run_tasks(engine::Leader& leader, Crowd& crowd,
 // One curve after the other, so that every process knows what the last has found.
 Neighbours join(engine::Leader& leader, const std::vector<Histogram>& histograms, std::size_t k) {
   engine::Spool spool(leader.process);
-  Crowd crowd{k, engine::save(spool, histograms), Neighbours(histograms.size())};
+  Crowd crowd{k, {}, Neighbours(histograms.size())};
+  for (const Histogram& histogram : histograms)
+    crowd.histograms.push_back(engine::save(spool, histogram));
   spool.flush();
   std::vector<NeighboursJob::Task> parts;
   for (const Positions& order : curves_through(histograms)) {
