@@ -62,6 +62,26 @@ SELECT count(public.spind_retract(:declared));
 SELECT tables, reproduced FROM public.spind_search('{"a": 12, "b": "sad", "c": 24}', 1);
 \c
 SELECT reproduced FROM public.spind_search_table('tenant.through', 1);
+-- Tables of two owners are planned as neither, and their indexes still work.
+CREATE ROLE regress_spind_neighbour;
+CREATE FUNCTION tenant.plus(int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT $1 + tenant.trap()';
+CREATE TABLE tenant.own AS SELECT 12 AS code;
+CREATE TABLE tenant.next_door AS SELECT 11 AS code;
+ALTER TABLE tenant.own OWNER TO regress_spind_tenant;
+ALTER TABLE tenant.next_door OWNER TO regress_spind_neighbour;
+CREATE UNIQUE INDEX ON tenant.own (code);
+SET ROLE regress_spind_tenant;
+CREATE INDEX ON tenant.own (tenant.plus(code));
+RESET ROLE;
+SELECT public.spind_declare('tenant.next_door', '{code}', 'tenant.own', '{code}') AS declared \gset
+\c
+SELECT count(*) FROM public.spind_orphans(:declared);
+SELECT count(public.spind_retract(:declared));
+DROP TABLE tenant.own, tenant.next_door;
+DROP ROLE regress_spind_neighbour;
+-- A table as the example is read as the caller, whatever its owner may see.
+ALTER TABLE tenant.parent FORCE ROW LEVEL SECURITY;
+SELECT reproduced > 0 FROM public.spind_search_table('tenant.parent', 1);
 -- The trap does work.
 \c
 SELECT count(*) FROM tenant.parent;

@@ -283,6 +283,12 @@ void find_domains(Call& call) {
 // A view's code must run as it does for the sketches.
 void try_first_rows(app::Reader& reader, Oid relid, search::Relation& relation) {
   const app::Attnums columns = app::readable_columns(reader, relid);
+  if (columns.empty()) return;
+  const auto is_stored = [](const model::Table* table) {
+    return table->is_ordinary() || table->kind == 'm';
+  };
+  if (std::ranges::all_of(reader.catalog().tree_of(*reader.catalog().find(relid)), is_stored))
+    return app::add_first_rows(reader, relid, columns, relation);
   Patience patience(kLockWaitMs);
   as_restricted_reader(relid, patience, [&] {
     app::add_first_rows(reader, relid, columns, relation);

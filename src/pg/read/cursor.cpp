@@ -12,7 +12,8 @@
 #include "pg/session.h"
 
 extern "C" {
-#include "access/htup_details.h"
+#include "access/genam.h"
+#include "access/relation.h"
 #include "access/tableam.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_class.h"
@@ -22,9 +23,9 @@ extern "C" {
 #include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
 #include "tcop/pquery.h"
-#include "utils/lsyscache.h"
+#include "utils/partcache.h"
+#include "utils/rel.h"
 #include "utils/snapmgr.h"
-#include "utils/syscache.h"
 }
 
 namespace spind::pg {
@@ -49,25 +50,45 @@ struct ForgetPlanning {
   ~ForgetPlanning() { planning = {}; }
 };
 
-// The one owner of the query's tables who is no superuser.  Nothing if there is none, or a view.
-Oid least_owner_in(Query* query) {
+// The server keeps the expressions of indexes and partition keys once they are evaluated, so the
+// planner's role needs no right to them.
+void evaluate_as_owner(Relation table) {
+  as_role(table->rd_rel->relowner, [&] { RelationGetPartitionKey(table); });
+  const List* indexes = RelationGetIndexList(table);
+  for (int i = 0; i < list_length(indexes); ++i) {
+    Relation index = index_open(list_nth_oid(indexes, i), AccessShareLock);
+    as_role(table->rd_rel->relowner, [&] {
+      RelationGetIndexExpressions(index);
+      RelationGetIndexPredicate(index);
+    });
+    index_close(index, NoLock);
+  }
+}
+
+// Returns the role to plan as: the one owner of the locked tables who is no superuser.  Views and
+// foreign tables need the caller's grants and mappings even then.
+Oid prepare_tables_of(Query* query) {
   List* tables = NIL;
   List* others = NIL;
   bool has_row_security = false;
   extract_query_dependencies(reinterpret_cast<Node*>(query), &tables, &others, &has_row_security);
   Oid least = InvalidOid;
+  bool needs_caller = false;
   for (int i = 0; i < list_length(tables); ++i) {
-    if (get_rel_relkind(list_nth_oid(tables, i)) == RELKIND_VIEW) return InvalidOid;
     const List* tree = find_all_inheritors(list_nth_oid(tables, i), NoLock, nullptr);
     for (int k = 0; k < list_length(tree); ++k) {
-      HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(list_nth_oid(tree, k)));
-      if (!HeapTupleIsValid(row)) continue;
-      const Oid owner = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relowner;
-      ReleaseSysCache(row);
-      if (!superuser_arg(owner)) least = least == InvalidOid || least == owner ? owner : kNobody;
+      if (k > 0 && !is_locked_by_me(list_nth_oid(tree, k))) continue;
+      Relation table = relation_open(list_nth_oid(tree, k), AccessShareLock);
+      const char kind = table->rd_rel->relkind;
+      needs_caller = needs_caller || kind == RELKIND_VIEW || kind == RELKIND_FOREIGN_TABLE;
+      if (const Oid owner = table->rd_rel->relowner; !superuser_arg(owner)) {
+        least = least == InvalidOid || least == owner ? owner : kNobody;
+        evaluate_as_owner(table);
+      }
+      relation_close(table, NoLock);
     }
   }
-  return least;
+  return needs_caller ? InvalidOid : least;
 }
 
 PlannedStmt* plan_as_owner(Query* query, const char* text, int options, ParamListInfo parameters) {
@@ -77,17 +98,21 @@ PlannedStmt* plan_as_owner(Query* query, const char* text, int options, ParamLis
     return plan(query, text, options, parameters);
   }
   Planning expected = std::exchange(planning, {});
+  const int level = NewGUCNestLevel();
   if (!OidIsValid(expected.relid)) {
-    expected.owner = least_owner_in(query);
-    if (!OidIsValid(expected.owner)) return plan(query, text, options, parameters);
+    expected.owner = prepare_tables_of(query);
   } else if (linitial_node(RangeTblEntry, query->rtable)->relid != expected.relid) {
     // Our lock does not stop a schema from being renamed.
     ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
             errmsg("a schema was renamed while spind was reading its tables"));
   }
   PlannedStmt* planned = nullptr;
-  const int level = NewGUCNestLevel();
-  as_role(expected.owner, [&] { planned = plan(query, text, options, parameters); });
+  const auto make_plan = [&] { planned = plan(query, text, options, parameters); };
+  if (OidIsValid(expected.owner)) {
+    as_role(expected.owner, make_plan);
+  } else {
+    make_plan();
+  }
   AtEOXact_GUC(false, level);
   return planned;
 }

@@ -23,7 +23,7 @@ namespace spind::pg {
 void install_cursor_hook();
 
 // The action runs this query on any tables, which is then planned with no rights that one of their
-// owners lacks.
+// owners lacks.  If it has a view or a foreign table, that holds only for the code in indexes.
 void with_safe_planning(const std::string& query, const std::function<void()>& action);
 
 void with_fixed_printing(const std::function<void()>& action);

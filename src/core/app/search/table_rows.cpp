@@ -155,7 +155,6 @@ std::string for_json(const Operand& operand, const std::string& source) {
 }
 
 void add_first_rows(Reader& reader, Oid table, const Attnums& columns, search::Relation& relation) {
-  if (columns.empty()) return;
   const Table& source = *reader.catalog().find(table);
   const Picker picker(reader, source, columns);
   const auto rows = picker.read(picker.scan("", search::kMostTriedRows), search::kMostExampleBytes);
