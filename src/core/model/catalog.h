@@ -212,6 +212,8 @@ struct Table {
 
   [[nodiscard]] bool is_partitioned() const { return kind == 'p'; }
   [[nodiscard]] bool is_ordinary() const { return kind == 'r' || kind == 'p'; }
+  // Its rows lie in this database, and reading them runs no query of anyone's.
+  [[nodiscard]] bool is_stored() const { return is_ordinary() || kind == 'm'; }
   [[nodiscard]] bool has_rows() const { return contains(std::string_view("rpvmf"), kind); }
 
   // These give null, or nothing, if a column is missing.

@@ -39,6 +39,8 @@ inline constexpr Oid kUuid = 2950;
 inline constexpr Oid kJsonb = 3802;
 }  // namespace type
 
+// Those below it are built in.
+inline constexpr Oid kFirstOwnType = 16384;
 inline constexpr Oid kDefaultCollation = 100;
 
 enum class TypeClass : std::uint8_t {

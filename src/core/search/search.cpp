@@ -64,9 +64,10 @@ class Searcher {
       shortlist_.admit_accidents();
       try_the_best();
     }
+    const double perfect = perfect_score(example_);
     std::vector<Answer> answers;
     for (auto& [sources, answer] : by_sources_) {
-      answer.score = std::min(1.0, answer.score / perfect_score(example_));
+      answer.score = std::min(1.0, answer.score / perfect);
       if (answer.score > 0) answers.push_back(std::move(answer));
     }
     std::ranges::stable_sort(answers, std::greater{}, &Answer::score);

@@ -163,17 +163,17 @@ void find_joinable(Call& call) {
     const std::string sql = join_query(binding);
     const KnownLink* known = found.known ? grounds[*found.known].first : nullptr;
     const bool is_outward = found.known && grounds[*found.known].second;
-    const bool is_exact = known != nullptr && known->coverage;
+    const std::optional<double> coverage = known != nullptr ? known->coverage : std::nullopt;
     call.add_row(Fields{[&](auto visit) {
       visit("rank", ++rank);
       model::Names::fields(names, visit);
       visit("containment", found.containment);
-      visit("is_exact", is_exact);
+      visit("is_exact", coverage.has_value());
       visit("basis", known != nullptr ? KnownLink::kBasisNames[known->basis] : "sketch");
       visit("direction", known != nullptr
                              ? std::optional(is_outward ? "references" : "referenced_by")
                              : std::nullopt);
-      visit("coverage", is_exact ? known->coverage : std::nullopt);
+      visit("coverage", coverage);
       visit("sql", sql);
     }});
   }
@@ -284,10 +284,8 @@ void find_domains(Call& call) {
 void try_first_rows(app::Reader& reader, Oid relid, search::Relation& relation) {
   const app::Attnums columns = app::readable_columns(reader, relid);
   if (columns.empty()) return;
-  const auto is_stored = [](const model::Table* table) {
-    return table->is_ordinary() || table->kind == 'm';
-  };
-  if (std::ranges::all_of(reader.catalog().tree_of(*reader.catalog().find(relid)), is_stored))
+  if (std::ranges::all_of(reader.catalog().tree_of(*reader.catalog().find(relid)),
+                          &model::Table::is_stored))
     return app::add_first_rows(reader, relid, columns, relation);
   Patience patience(kLockWaitMs);
   as_restricted_reader(relid, patience, [&] {

@@ -86,11 +86,8 @@ std::uint64_t Docket::rows_of(Oid table, Attnum attnum) const {
 
 // Nobody knows what it costs to read a view or a foreign table once more.
 bool Docket::can_afford(const Binding& binding, std::uint64_t more_rows) {
-  const auto is_stored = [](const Table* table) {
-    return table->is_ordinary() || table->kind == 'm';
-  };
   const Relationship& sides = binding.relationship;
-  return std::ranges::all_of(binding.tables(), is_stored) &&
+  return std::ranges::all_of(binding.tables(), &Table::is_stored) &&
          budget_.spend({1, rows_of(sides.dep, sides.dep_attnums[0]) + more_rows});
 }
 

@@ -106,10 +106,9 @@ const BaseType& ValueClasses::base_of(Oid type) {
 
 engine::ClassId ValueClasses::class_of(Oid type, Oid collation) {
   // Built-in types have the same class in every run, so that cached tokens stay good.
-  constexpr Oid kFirstOwnType = 16384;
-  if (type < kFirstOwnType && collation == 0) return engine::kFirstOtherClass + type;
-  const auto next =
-      static_cast<engine::ClassId>(engine::kFirstOtherClass + kFirstOwnType + classes_.size());
+  if (type < model::kFirstOwnType && collation == 0) return engine::kFirstOtherClass + type;
+  const auto next = static_cast<engine::ClassId>(engine::kFirstOtherClass + model::kFirstOwnType +
+                                                 classes_.size());
   return classes_.try_emplace({type, collation}, next).first->second;
 }
 

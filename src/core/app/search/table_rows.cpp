@@ -20,7 +20,6 @@ constexpr std::int64_t kMostByIndex = 10'000;
 constexpr std::size_t kMostBytes = std::size_t{64} << 20;
 constexpr std::size_t kLongestContainer = 8192;
 constexpr std::size_t kNeededWishes = 3;
-constexpr Oid kFirstUserType = 16384;
 
 // As a document would have it, but for trailing zeros.
 std::string spelled(const Operand& operand, const std::string& source) {
@@ -29,15 +28,20 @@ std::string spelled(const Operand& operand, const std::string& source) {
              : subst("(to_jsonb(%s) #>> '{}')", for_json(operand, source));
 }
 
-// Whether a literal is a value of the column's type, if that is compared by value and not as text.
-std::optional<bool> is_value_of(const Operand& operand, std::string_view text) {
+// The others are compared as text.
+bool takes_typed_literals(const Operand& operand) {
+  return operand.is(TypeClass::kUuid) || operand.is(TypeClass::kInteger) ||
+         operand.is(TypeClass::kNumeric);
+}
+
+// For a column that takes them.
+bool is_value_of(const Operand& operand, std::string_view text) {
   if (operand.is(TypeClass::kUuid)) {
     std::string pattern(text);
     std::ranges::replace_if(
         pattern, [](char c) { return contains(std::string_view("0123456789abcdef"), c); }, '0');
     return pattern == "00000000-0000-0000-0000-000000000000";
   }
-  if (!operand.is(TypeClass::kInteger) && !operand.is(TypeClass::kNumeric)) return std::nullopt;
   const char* end = text.data() + text.size();
   std::int64_t whole = 0;
   double number = 0;
@@ -60,10 +64,10 @@ class Picker {
     for (const Attnum attnum : test.attnums) {
       if (!contains(columns_, attnum) || (indexed && !has_index(attnum))) continue;
       const Operand operand = operand_of(catalog_, table_.column(attnum));
-      const bool is_typed = is_value_of(operand, "").has_value();
+      const bool is_typed = takes_typed_literals(operand);
       std::set<std::string> literals;
       for (const std::string& text : test.values) {
-        if (is_value_of(operand, text) != false)
+        if (!is_typed || is_value_of(operand, text))
           literals.insert(is_typed && operand.is_number() ? text : sql_literal(text));
       }
       if (literals.empty()) continue;
@@ -112,9 +116,8 @@ class Picker {
 
   [[nodiscard]] bool has_index(Attnum attnum) const {
     const Operand operand = operand_of(catalog_, table_.column(attnum));
-    const bool is_compared_as_is =
-        operand.is(type::kText) || operand.is(type::kVarchar) ||
-        (is_value_of(operand, "").has_value() && !operand.is(type::kOid));
+    const bool is_compared_as_is = operand.is(type::kText) || operand.is(type::kVarchar) ||
+                                   (takes_typed_literals(operand) && !operand.is(type::kOid));
     return is_compared_as_is && std::ranges::any_of(table_.indexes, [&](const Index& index) {
              return index.is_valid && !index.is_partial && index.columns.at(0) == attnum &&
                     index.operator_classes.at(0) == operand.type->operator_class &&
@@ -147,11 +150,11 @@ Attnums readable_columns(Reader& reader, Oid id) {
 // Turning another type into JSON would call any cast that its owner has defined.  A composite
 // type's is never used.
 std::string for_json(const Operand& operand, const std::string& source) {
-  const auto is_built_in = [](Oid type) { return type < kFirstUserType; };
+  const auto is_built_in = [](Oid type) { return type < kFirstOwnType; };
   const Type& type = *operand.type;
   return is_built_in(type.id) || (type.kind == 'c' && std::ranges::all_of(type.fields, is_built_in))
              ? source
-             : subst("CASE WHEN %1 IS DISTINCT FROM NULL THEN pg_catalog.concat(%1) END", source);
+             : plan::printed(source);
 }
 
 void add_first_rows(Reader& reader, Oid table, const Attnums& columns, search::Relation& relation) {

@@ -35,10 +35,12 @@ std::string collate_clause(const Catalog& catalog, const OperandPair& pair) {
 
 }  // namespace
 
+std::string printed(const std::string& source) {
+  return subst("CASE WHEN %1 IS DISTINCT FROM NULL THEN pg_catalog.concat(%1) END", source);
+}
+
 std::string in_class(const Operand& operand, const std::string& source) {
-  if (operand.is(TypeClass::kPrinted) || operand.is_enum()) {
-    return subst("CASE WHEN %1 IS DISTINCT FROM NULL THEN pg_catalog.concat(%1) END", source);
-  }
+  if (operand.is(TypeClass::kPrinted) || operand.is_enum()) return printed(source);
   // The greatest power of ten stands in for an infinity that numeric cannot hold.
   if (outgrows_numeric(operand)) {
     return subst("replace(%s::text, 'Infinity', '1e131071')::numeric", source);

@@ -15,6 +15,8 @@ namespace spind::plan {
 
 using namespace model;  // NOLINT(google-build-using-namespace)
 
+// By its output function, and null for a null.
+std::string printed(const std::string& source);
 // In the type in which its class is compared.
 std::string in_class(const Operand& operand, const std::string& source);
 // Spelled plainly.
