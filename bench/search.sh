@@ -4,6 +4,7 @@
 # of the ranking that were fitted without it.  Compares spind_search and spind_joinable with the
 # foreign_keys.tsv beside it, and spind_similar with exact distances.  SEED draws other examples.
 #   --mistakes  list the examples that it got wrong
+# It fails if a target is missed.
 
 source "$(dirname "$0")/accuracy/corpus.sh"
 
@@ -27,11 +28,26 @@ while IFS= read -r database; do
     sql --set=name="${database##*/}" --set=seed="$seed" --set=mistakes="$mistakes" \
       --file="$checkout"/bench/search/{setup,examples,answers,joinable,similar}.sql
 done <<<"$databases" | awk -F '|' '
+  BEGIN {
+    targets["spind_search, nested: has the right tables"] = 0.95
+    targets["spind_search, nested: yields the example"] = 0.85
+    targets["spind_joinable of a reference: its parent is first"] = 0.9
+    targets["spind_similar: recall at 10"] = 0.9
+  }
   $1 != "figure" { print; next }
   !($2 in cases) { titles[++count] = $2 }
   { hits[$2] += $3; cases[$2] += $4 }
   END {
-    for (i = 1; i <= count; ++i)
-      printf "%-60s %.3f of %d\n", titles[i], hits[titles[i]] / cases[titles[i]], cases[titles[i]]
+    for (i = 1; i <= count; ++i) {
+      title = titles[i]
+      share = hits[title] / cases[title]
+      printf "%-60s %.3f of %d", title, share, cases[title]
+      if (title in targets) {
+        missed += share < targets[title]
+        printf "  target %s: %s", targets[title], share < targets[title] ? "MISSED" : "met"
+      }
+      print ""
+    }
+    exit (missed > 0)
   }'
 sql -d postgres -c "DROP DATABASE $PGDATABASE"
